@@ -1,0 +1,1 @@
+"""Graph types, the catalog, readers, features and exports."""

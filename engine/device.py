@@ -1,0 +1,150 @@
+"""Choosing a device, seeding work on it, and repeating a training step fast."""
+
+import logging
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+from engine.errors import InputError
+from engine.progress import Progress, Steps
+
+T = TypeVar("T")
+Device = str | torch.device | None
+CPU = torch.device("cpu")
+_WARM_UP_STEPS = 2
+_REPORTS = 30  # reading a loss waits for the GPU, so a phase reports only this often
+
+
+def pick_device(device: Device) -> torch.device:
+    """`None` means CUDA where there is one."""
+    if device is None:
+        return torch.device("cuda") if torch.cuda.is_available() else CPU
+    if str(device).partition(":")[0] not in ("cpu", "cuda"):
+        raise InputError(f"The device must be 'cpu' or 'cuda', not '{device}'.")
+    if str(device) != "cpu" and not torch.cuda.is_available():
+        raise InputError("No CUDA device is available. Leave the device out, or use 'cpu'.")
+    return torch.device(device)
+
+
+def seeded(steps: Steps[T], seed: int, device: torch.device) -> Steps[T]:
+    """Give `steps` a random stream of its own. The caller's is back in place at every yield."""
+    generators = [torch.default_generator]
+    if device.type == "cuda":
+        torch.cuda.init()
+        index = torch.cuda.current_device() if device.index is None else device.index
+        generators.append(torch.cuda.default_generators[index])
+    states = [torch.Generator(each.device).manual_seed(seed).get_state() for each in generators]
+
+    def swap() -> None:
+        for i, generator in enumerate(generators):
+            state, states[i] = states[i], generator.get_state()
+            generator.set_state(state)
+
+    while True:
+        swap()
+        try:
+            with torch.enable_grad():
+                record = next(steps)
+        except StopIteration as done:
+            return done.value
+        finally:
+            swap()
+        yield record
+
+
+class Trainer:
+    """Adam on a loss. On CUDA the whole step is captured in a graph and replayed.
+
+    `losses` returns named scalars, of which "loss" is minimised. For capture it must keep its shapes,
+    read nothing back to the host, and take whatever changes between steps from tensors changed in place.
+    Where capture fails, the same step runs eagerly.
+    """
+
+    def __init__(
+        self,
+        parameters: Iterable[Tensor],
+        losses: Callable[[], dict[str, Tensor]],
+        learning_rate: float,
+        weight_decay: float = 0.0,
+        decoupled: bool = False,
+        after: Callable[[], object] | None = None,
+        capture: bool = True,
+    ) -> None:
+        weights = list(parameters)
+        self.device = weights[0].device
+        on_cuda = self.device.type == "cuda"
+        self.base_rate = learning_rate
+        self.rate = torch.tensor(learning_rate, device=self.device)
+        adam = torch.optim.AdamW if decoupled else torch.optim.Adam
+        self.optimiser = adam(weights, self.rate, weight_decay=weight_decay, fused=True, capturable=on_cuda)
+        self.losses, self.after = losses, after
+        self.capture = capture and on_cuda
+        self.graph: torch.cuda.CUDAGraph | None = None
+        self.stream = torch.cuda.Stream(self.device) if self.capture else None
+        self.metrics: dict[str, Tensor] = {}
+
+    def run(
+        self,
+        phase: str,
+        steps: int,
+        schedule: Callable[[int], float] | None = None,
+        before: Callable[[int], object] | None = None,
+    ) -> Steps[None]:
+        """Take `steps` steps. `schedule` scales the rate, and `before` feeds each step from the host."""
+        for step in range(steps):
+            if schedule:
+                self.rate.fill_(self.base_rate * schedule(step))
+            if before:
+                before(step)
+            self._advance(step)
+            if (step + 1) % max(1, steps // _REPORTS) == 0 or step + 1 == steps:
+                values = torch.stack(list(self.metrics.values())).tolist()
+                yield Progress(phase, step + 1, steps, dict(zip(self.metrics, values)))
+
+    def _step(self) -> None:
+        self.optimiser.zero_grad()
+        metrics = self.losses()
+        metrics["loss"].backward()
+        self.optimiser.step()
+        self.metrics = {name: value.detach() for name, value in metrics.items()}
+        if self.after:
+            with torch.no_grad():
+                self.after()
+
+    def _advance(self, step: int) -> None:
+        if self.stream and self.capture and self.graph is None:
+            # Capture needs a side stream, and libraries must have set themselves up on that stream.
+            self.stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self.stream):
+                if step < _WARM_UP_STEPS:
+                    self._step()
+                else:
+                    self._capture()
+            torch.cuda.current_stream().wait_stream(self.stream)
+            if step < _WARM_UP_STEPS:
+                return
+        if self.graph:
+            self.graph.replay()
+        else:
+            self._step()
+
+    def _capture(self) -> None:
+        # Without `torch.cuda.graph`, whose garbage collection takes longer than a small training run.
+        torch.cuda.synchronize(self.device)
+        torch.cuda.empty_cache()
+        graph = torch.cuda.CUDAGraph()
+        generator = torch.cuda.default_generators[self.device.index]
+        spare = generator.clone_state()
+        try:
+            graph.capture_begin()
+            try:
+                self._step()
+            finally:
+                graph.capture_end()
+            self.graph = graph
+        except RuntimeError as error:
+            logging.getLogger(__name__).warning("Training without a CUDA graph: %s", error)
+            generator.graphsafe_set_state(spare)  # a failed capture leaves the generator in capture mode
+            self.capture = False
