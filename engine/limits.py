@@ -58,6 +58,7 @@ SETTINGS: dict[str, tuple[float, float]] = {
     "batch_size": (2, 4_096),
     "augment_rate": _SHARE,
     "jitter": (0, 2),
+    "warp": (0, 2),
     "label_smoothing": _SHARE,
     "logit_adjustment": (0, 4),
     "retrieved": (0, 50),

@@ -1,0 +1,1 @@
+"""Few-shot node classification: COLA, the labeler and their evaluation."""

@@ -1,0 +1,1 @@
+"""Long-tailed graph classification: RAHNet, its retriever, splits and evaluation."""

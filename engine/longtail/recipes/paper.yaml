@@ -1,0 +1,36 @@
+# Mao et al. 2023, reconstructed from the paper's prose: see docs/methods.md. This is RAHNet_dec.
+encoder: sage
+width: 64
+layers: 3
+dropout: 0.0
+members: 1
+
+retriever: structure
+retriever_steps: 1000
+retrieved: 10
+shortlist: 256
+aligned_edges: 64
+vote: false
+
+steps: 300
+batch_size: 512
+learning_rate: 0.003
+weight_decay: 0.0
+anneal: false
+sampling: instance
+class_weights: false
+logit_adjustment: 0.0
+label_smoothing: 0.0
+jitter: 0.0
+warp: 0.0
+augment_rate: 0.2
+classify_views: false
+retrieval_weight: 0.1
+contrast: balanced
+contrast_weight: 1.0
+temperature: 0.2
+alpha: 0.05
+
+classifier_steps: 300
+classifier_decay: 0.1
+max_norm: 0.3
