@@ -4,7 +4,6 @@
 dataset; only the `paper` recipes have any.
 """
 
-import dataclasses
 import typing
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -46,10 +45,6 @@ def build_settings(kind: type[T], values: dict[str, Any]) -> T:
     if unknown := [name for name in values if name not in types]:
         raise InputError(f"Unknown setting {listing(unknown)}. The settings are {listing(types, 60)}.")
     return kind(**{name: _checked(name, value, types[name]) for name, value in values.items()})
-
-
-def settings_dict(settings: Any) -> dict[str, Any]:
-    return dataclasses.asdict(settings)
 
 
 def _checked(name: str, value: Any, kind: Any) -> Any:

@@ -1,7 +1,6 @@
 """Sparse matrices whose pattern is fixed while their values change, and the linear algebra on them."""
 
 import warnings
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -102,32 +101,34 @@ def from_tensor(tensor: Tensor) -> Matrix:
 
 def orthonormal(columns: Tensor) -> Tensor:
     """An orthonormal basis of the columns' span, by their small Gram matrix. Lost directions become zero."""
-    values, vectors = torch.linalg.eigh((columns.T @ columns).cpu().double())
-    scale = torch.where(values > 1e-6 * values[-1], values.clamp(min=1e-30).rsqrt(), 0)
-    return columns @ (vectors * scale).to(columns)
+    precise = columns.double()
+    values, vectors = torch.linalg.eigh((precise.T @ precise).cpu())
+    scale = torch.where(values > 1e-12 * values[-1], values.clamp(min=1e-30).rsqrt(), 0)
+    return (precise @ (vectors * scale).to(precise)).float()
 
 
-def principal_components(
-    times: Callable[[Tensor], Tensor],
-    times_transposed: Callable[[Tensor], Tensor],
-    width: int,
-    rank: int,
-    device: torch.device,
-    rounds: int = 4,
-) -> Tensor:
-    """Scores (U·S) on the top `rank` components of a matrix known only by its products.
+def principal_axes(x: Tensor | Sparse, rank: int, rounds: int = 3) -> Tensor:
+    """The top `rank` principal axes [columns, rank] of a matrix, without centring it in memory.
 
-    Subspace iteration from a fixed start, with the rows centred (Halko, Martinsson and Tropp 2011).
+    Subspace iteration from a fixed start (Halko, Martinsson and Tropp 2011).
     """
-    size = min(width, rank + 16)
-    basis = torch.randn(width, size, generator=torch.Generator().manual_seed(0)).to(device)
-
-    def centred(right: Tensor) -> Tensor:
-        scores = times(right)
-        return scores.sub_(scores.mean(0))
-
-    for _ in range(rounds if size < width else 0):
-        basis = orthonormal(times_transposed(orthonormal(centred(basis))))
-    scores = centred(basis if size < width else torch.eye(width, device=device))
+    width = x.shape[1]
+    if width <= rank + 16:
+        basis = torch.eye(width, device=x.device)
+    else:
+        basis = torch.randn(width, rank + 16, generator=torch.Generator().manual_seed(0)).to(x.device)
+        for _ in range(rounds):
+            basis = orthonormal(F.normalize(x.T @ centred(x @ basis), dim=0))
+    scores = centred(x @ basis)
     vectors = torch.linalg.eigh((scores.T @ scores).cpu().double())[1]
-    return scores @ vectors[:, -rank:].flip(1).to(scores)
+    return basis @ vectors[:, -rank:].flip(1).to(basis)
+
+
+def centred(rows: Tensor) -> Tensor:
+    """Subtract the mean row, in place."""
+    return rows.sub_(rows.mean(0))
+
+
+def filled_rows(x: Tensor | Sparse) -> Tensor:
+    """[rows, 1]: whether each row has anything in it."""
+    return (x.any(1) if isinstance(x, Tensor) else x.pointers.diff() > 0)[:, None]

@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-import torch
 from sklearn.feature_extraction.text import CountVectorizer
 
 from engine import limits
@@ -16,7 +15,7 @@ from engine.data.cells import CellError, is_gap, parse_column
 from engine.device import CPU
 from engine.errors import InputError, listing
 from engine.neighbours import sample_rows
-from engine.sparse import Matrix, principal_components, to_device
+from engine.sparse import Matrix, principal_axes, to_device
 
 # adaptive: TF-IDF for counts and text, standard scores for the rest, with the kinds weighted alike.
 # row_sum: the COLA paper's scaling. standard: dense standard scores, for the nodes of small graphs.
@@ -44,6 +43,13 @@ class Features:
     def config(self) -> dict[str, Any]:
         """Everything but the arrays, for JSON."""
         return {name: value for name, value in vars(self).items() if name != "arrays"}
+
+    def check(self) -> None:
+        """Raise if the steps, as read from a checkpoint, do not fit together."""
+        limits.check_size("features", self.size, "The model")
+        counts = self.arrays["counts"]
+        if len(counts) != self.width + len(self.numbers) or len(self.arrays["mean"]) != (~counts).sum():
+            raise ValueError("its feature steps do not match")
 
     def fit_transform(self, source: Attributes) -> Matrix:
         small = self.scaling == "standard"
@@ -212,5 +218,4 @@ def _dense(matrix: Matrix) -> np.ndarray:
 def _top_spread(block: Matrix) -> float:
     """The standard deviation along a block's first principal component."""
     x = to_device(block[sample_rows(block.shape[0], _SAMPLE).numpy()], CPU)
-    with torch.no_grad():
-        return float(principal_components(x.__matmul__, x.T.__matmul__, x.shape[1], 1, CPU).square().mean().sqrt())
+    return float((x @ principal_axes(x, 1)).std(correction=0))

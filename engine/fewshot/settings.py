@@ -10,9 +10,8 @@ RECIPES = Path(__file__).parent / "recipes"
 @dataclass(frozen=True)
 class Settings:
     scaling: Literal["adaptive", "row_sum"]
-    centre: bool
+    components: int  # principal components that the encoder reads; 0 for the features themselves
     widths: list[int]
-    hops: int
     dropout: float
     ways: int
     shots: int

@@ -23,7 +23,7 @@ def train_encoder(
     """Train an encoder. `watch` holds class numbers, which only feed the true-label ratio that is shown."""
     s, size = settings, x.shape[0]
     pool = torch.randperm(size)[: s.pool].sort().values if size > s.pool else None
-    local = pool is not None and len(s.widths) == s.hops == 1
+    local = pool is not None and len(s.widths) == 1
     graph = GraphInput(x, adjacency, device, pool.numpy() if pool is not None and local else None)
     rows = None if pool is None or local else pool.to(device)
     y = None if watch is None else torch.from_numpy(watch if pool is None else watch[pool.numpy()]).to(device)
@@ -35,7 +35,10 @@ def train_encoder(
     shots = max(1, min(s.shots, size // ways))
     steps_per_epoch = size // (tasks * ways)
 
-    encoder = GCN(x.shape[1], s.widths, s.dropout, s.centre, s.hops).to(device)
+    encoder = GCN(x.shape[1], s.widths, s.dropout, s.components).to(device)
+    if encoder.reduction:
+        encoder.reduction.fit(graph.x)
+        graph.x = encoder.reduction(graph.x)
     head = nn.Linear(s.widths[-1], s.widths[-1]).to(device)
     trailing = copy.deepcopy(encoder).requires_grad_(False)
     queries = torch.zeros(tasks, ways, dtype=torch.long, device=device)

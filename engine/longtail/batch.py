@@ -65,6 +65,11 @@ class Encoded:
     def __len__(self) -> int:
         return len(self.node_ptr) - 1
 
+    def parts(self, row: int) -> tuple[np.ndarray, np.ndarray]:
+        """One graph's node features and edges."""
+        nodes, edges = (slice(ptr[row], ptr[row + 1]) for ptr in (self.node_ptr, self.edge_ptr))
+        return self.x[nodes], self.edges[:, edges]
+
     def batch(self, rows: np.ndarray, node_room: int = 1, edge_room: int = 0) -> Batch:
         """The graphs in `rows`, padded to at least so many nodes and edges."""
         (nodes, node_ptr), (edges, edge_ptr) = spans(self.node_ptr, rows), spans(self.edge_ptr, rows)

@@ -30,7 +30,6 @@ class Settings:
     sampling: Literal["instance", "oversample", "augment_tail"]
     class_weights: bool
     logit_adjustment: float
-    label_smoothing: float
     jitter: float
     warp: float
     augment_rate: float

@@ -60,7 +60,7 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
     bank = torch.zeros(len(graphs), network.encoder.size, device=device)
 
     def cross_entropy(h: Tensor, y: Tensor) -> Tensor:
-        return F.cross_entropy(network.classify(h) + prior, y, weights, label_smoothing=s.label_smoothing)
+        return F.cross_entropy(network.classify(h) + prior, y, weights)
 
     def losses() -> dict[str, Tensor]:
         y, view = data.y[batch.rows], batch

@@ -1,8 +1,7 @@
 # The settings that Liu et al. released with "Graph Contrastive Learning Meets Graph Meta Learning".
 scaling: row_sum
-centre: false
+components: 0
 widths: [256, 256, 128]
-hops: 1
 dropout: 0.0
 ways: 2
 shots: 5

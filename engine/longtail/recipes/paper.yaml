@@ -6,7 +6,7 @@ dropout: 0.0
 members: 1
 
 retriever: structure
-retriever_steps: 1000
+retriever_steps: 2000
 retrieved: 10
 shortlist: 256
 aligned_edges: 64
@@ -20,7 +20,6 @@ anneal: false
 sampling: instance
 class_weights: false
 logit_adjustment: 0.0
-label_smoothing: 0.0
 jitter: 0.0
 warp: 0.0
 augment_rate: 0.2
