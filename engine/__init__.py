@@ -1,5 +1,6 @@
 """Graphshot's engine: COLA for nodes with few labels, and RAHNet for graphs with rare classes."""
 
+from engine.compare.run import benchmark
 from engine.data.collection import Graphs
 from engine.data.export import export_embeddings, export_predictions, write_table
 from engine.data.graph import Graph
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "Labeler",
     "RAHNet",
+    "benchmark",
     "draw_task",
     "evaluate_graphs",
     "evaluate_nodes",

@@ -1,7 +1,7 @@
 """Long work is a generator of `Progress` records. Python, the command line and the app consume it alike."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -32,6 +32,28 @@ def finish(steps: Steps[T], report: Callable[[Progress], object] | None = None) 
             return done.value
         if report:
             report(record)
+
+
+def retold(steps: Steps[T], change: Callable[[Progress], Progress]) -> Steps[T]:
+    """The same work, with each record passed through `change`."""
+    while True:
+        try:
+            record = next(steps)
+        except StopIteration as done:
+            return done.value
+        yield change(record)
+
+
+def in_turn(runs: list[Steps[T]]) -> Steps[list[T]]:
+    """Several equal runs of one phase, counted as one."""
+    results: list[T] = []
+
+    def overall(record: Progress) -> Progress:
+        return replace(record, step=len(results) * record.total + record.step, total=len(runs) * record.total)
+
+    for run in runs:
+        results.append((yield from retold(run, overall)))
+    return results
 
 
 def finish_with_bars(steps: Steps[T]) -> T:

@@ -1,5 +1,6 @@
 """Many small graphs, each to be classified as a whole, stored end to end."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -69,6 +70,10 @@ class Graphs:
             nodes=self.nodes.take(nodes),
             edge_attributes=self.edge_attributes.take(edges),
         )
+
+    def fingerprint(self) -> str:
+        """Tells collections apart by their ids, labels and edges."""
+        return hashlib.sha256(repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()).hexdigest()
 
     def labelled(self) -> "Graphs":
         if len(self.labels) == len(self):

@@ -44,7 +44,7 @@ class COLA(Model[Settings]):
             raise InputError(f"{graph.name} has only one node. Training needs at least two.")
         settings = self.settings if self.network else self._resolve(graph.catalog_name)
         features = Features(settings.scaling)
-        x = _or_structure(features.fit_transform(graph.attributes), graph, device)
+        x = or_structure(features.fit_transform(graph.attributes), graph, device)
         y = graph.targets()[0] if watch and graph.labels else None
         self.network = yield from train_encoder(x, graph.adjacency, settings, device, y)
         self.settings, self.features, self.scores = settings, {"nodes": features}, {}
@@ -54,7 +54,7 @@ class COLA(Model[Settings]):
     def prepare(self, graph: Graph) -> tuple[GCN, GraphInput, Tensor | Sparse]:
         """The encoder, its input, and the features before any reduction, on the model's device."""
         encoder, device = self._trained(), pick_device(self.device)
-        x = _or_structure(self.features["nodes"].transform(graph.attributes), graph, device)
+        x = or_structure(self.features["nodes"].transform(graph.attributes), graph, device)
         encoder, source = copy.deepcopy(encoder).to(device), GraphInput(x, graph.adjacency, device)
         raw = source.x
         if encoder.reduction:
@@ -77,5 +77,5 @@ class COLA(Model[Settings]):
         return f"It embeds nodes, and was trained without labels.{kept}"
 
 
-def _or_structure(x: Matrix, graph: Graph, device: torch.device) -> Matrix:
+def or_structure(x: Matrix, graph: Graph, device: torch.device) -> Matrix:
     return x if x.shape[1] else structure_features(graph.adjacency, device).cpu().numpy()

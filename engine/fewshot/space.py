@@ -38,7 +38,7 @@ class Space:
         return F.normalize(self.z[rows] * scale, dim=1)
 
 
-class _Smoother:
+class Smoother:
     def __init__(self, graph: GraphInput) -> None:
         self.edges, self.values = graph.edges, graph.normalised()
         self.links = graph.edges.values * ~graph.loops
@@ -100,7 +100,7 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
     else:
         source = GraphInput(Features("adaptive").fit_transform(graph.attributes), graph.adjacency, device)
         x = source.x
-    smooth = _Smoother(source)
+    smooth = Smoother(source)
     has_features = bool(model.features["nodes"].size if model else x.shape[1])
     spectral = x if model and not has_features and isinstance(x, Tensor) else structure_features(graph.adjacency, device)
     views = {"structure": F.normalize(smooth.page_rank(spectral, 0.2, 4), dim=1)}

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engine.data.collection import spans
+from engine.data.collection import Graphs, spans
 
 
 @dataclass
@@ -61,6 +61,11 @@ class Encoded:
     edges: np.ndarray  # node numbers within each graph
     node_ptr: np.ndarray
     edge_ptr: np.ndarray
+
+    @classmethod
+    def of(cls, graphs: Graphs, x: np.ndarray, edge_x: np.ndarray | None = None) -> "Encoded":
+        edge_x = np.zeros((graphs.edges.shape[1], 0), np.float32) if edge_x is None else edge_x
+        return cls(x, edge_x, graphs.edges, graphs.node_ptr, graphs.edge_ptr)
 
     def __len__(self) -> int:
         return len(self.node_ptr) - 1

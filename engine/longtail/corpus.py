@@ -7,6 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
+from engine.device import seeded
 from engine.longtail.alignment import Index, Retriever
 from engine.longtail.attribute_retriever import AttributeRetriever
 from engine.longtail.batch import Encoded
@@ -15,6 +16,7 @@ from engine.longtail.pretraining import matching_set, pretrain
 from engine.longtail.settings import Settings
 from engine.progress import Progress, Steps
 
+Pretrained = dict[tuple[int, int], dict[str, Tensor]]  # structure retrievers, by their steps and size
 _HANDICAP = 0.01  # a shortlist's bias against large classes, for each factor of e in size
 
 
@@ -43,12 +45,14 @@ class Corpus(nn.Module):
     def arrays(self) -> dict[str, Tensor]:
         return {field.name: torch.from_numpy(getattr(self.graphs, field.name)) for field in fields(self.graphs)}
 
-    def learn(self) -> Steps[Matches]:
+    def learn(self, seed: int, pretrained: Pretrained) -> Steps[Matches]:
         """Train the retriever, and return what each training graph retrieves among the others."""
         s, retriever = self.settings, self.retriever
         if isinstance(retriever, StructureRetriever):
-            random = np.random.default_rng(int(torch.randint(2**31, ())))
-            yield from pretrain(retriever, (yield from matching_set(self.graphs, random)), s.retriever_steps)
+            key = (s.retriever_steps, s.aligned_edges)
+            if key not in pretrained:
+                pretrained[key] = yield from seeded(self._pretrain(seed), seed, self.y.device)
+            retriever.load_state_dict(pretrained[key])
         yield Progress("Aligning the training graphs")
         retriever.eval()
         itself = torch.arange(len(self.ids), device=self.y.device)
@@ -57,6 +61,13 @@ class Corpus(nn.Module):
             yield from retriever.learn(candidates, parts, self.y, s.retriever_steps)
             self.head_start.copy_(retriever.head_start(parts).detach())
         return self._choose(candidates, parts, s.retrieved)
+
+    def _pretrain(self, seed: int) -> Steps[dict[str, Tensor]]:
+        """With a random stream of its own, so that the rest of training is the same whether or not it ran."""
+        retriever = StructureRetriever(self.settings.aligned_edges).to(self.y.device)
+        examples = yield from matching_set(self.graphs, np.random.default_rng(seed))
+        yield from pretrain(retriever, examples, self.settings.retriever_steps)
+        return retriever.state_dict()
 
     def index(self) -> Index:
         if self._index is None or self._index.vectors.device != self.y.device:

@@ -1,7 +1,7 @@
 """Scoring a graph classifier so that every class counts the same."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -41,12 +41,12 @@ def shot_group(size: int) -> str:
     return "many" if size > MANY else "medium" if size > FEW else "few"
 
 
-def evaluate_graphs(model: Classifier, graphs: Graphs) -> GraphScores:
-    """Score the labelled graphs. A class that training lacked counts, and scores 0."""
+def evaluate_graphs(model: Classifier, graphs: Graphs, **options: Any) -> GraphScores:
+    """Score the labelled graphs. A class that training lacked counts, and scores 0. `options` go to `predict`."""
     graphs = load_graphs(graphs).labelled()
     if not len(graphs):
         raise InputError(f"There are no labelled graphs of {graphs.name} to score. Add labels, or use predict.")
-    predictions = model.predict(graphs)
+    predictions = model.predict(graphs, **options)
     classes = list(model.class_sizes | graphs.class_sizes())
     counts = metrics.confusion(graphs.targets(classes), pd.Index(classes).get_indexer(predictions["label"]), classes)
     per_class = metrics.per_class(counts)

@@ -19,13 +19,13 @@ from engine.device import pick_device, seeded
 from engine.errors import InputError
 from engine.longtail import fusion
 from engine.longtail.batch import Encoded
-from engine.longtail.corpus import Corpus, Matches
+from engine.longtail.corpus import Corpus, Matches, Pretrained
 from engine.longtail.network import Network
 from engine.longtail.settings import RECIPES, Settings
 from engine.longtail.splits import require_classes
 from engine.longtail.training import TrainingSet, embed, train_classifier, train_encoder
 from engine.model import Model
-from engine.progress import Progress, Steps, finish
+from engine.progress import Progress, Steps, finish, in_turn
 
 _ENSEMBLE_UP_TO = 2_000  # training graphs; with more, averaging networks gains little and costs minutes
 _GPU_LOCK = threading.RLock()  # a model moves to the GPU to work, so two threads must not share the trip
@@ -69,6 +69,7 @@ class RAHNet(Model[Settings]):
     recipes = RECIPES
     task = "long-tailed graph classification"
     class_sizes: dict[str, int]  # in training, from head to tail
+    experiment: dict[str, Any]  # the split that it was scored on, if any
 
     @property
     def classes(self) -> list[str]:
@@ -79,26 +80,29 @@ class RAHNet(Model[Settings]):
         """Train on the labelled graphs of `train`. `val` only sets how far networks and votes are trusted."""
         return finish(self.fit_steps(train, val))
 
-    def fit_steps(self, train: Graphs, val: Graphs | None = None) -> Steps[Self]:
-        """`fit`, as progress records. Stopped early, it leaves the model as it was."""
-        device = pick_device(self.device)
-        return seeded(self._train(load_graphs(train).labelled(), val, device), self.seed, device)
+    def fit_steps(self, train: Graphs, val: Graphs | None = None, pretrained: Pretrained | None = None) -> Steps[Self]:
+        """`fit`, as progress records. Stopped early, it leaves the model as it was.
 
-    def _train(self, train: Graphs, val: Graphs | None, device: torch.device) -> Steps[Self]:
+        Runs on the same graphs with the same seed may share a `pretrained` dict, and so one pre-training.
+        """
+        device = pick_device(self.device)
+        return seeded(self._train(load_graphs(train).labelled(), val, device, pretrained), self.seed, device)
+
+    def _train(self, train: Graphs, val: Graphs | None, device: torch.device, pretrained: Pretrained | None) -> Steps[Self]:
         s, classes = self.settings, require_classes(train)
         if len(train) > _ENSEMBLE_UP_TO:
             s = replace(s, members=1)
         features = {"nodes": Features("standard"), "edges": Features("standard")}
         x, edge_x = features["nodes"].fit_transform(train.nodes), features["edges"].fit_transform(train.edge_attributes)
-        graphs = _encoded(train, x, edge_x)
+        graphs = Encoded.of(train, x, edge_x)
         y = torch.from_numpy(train.targets(classes)).to(device)
         parts = Parts(graphs, train.ids, y, len(classes), s).to(device)
-        matches = (yield from parts.corpus.learn()).rows if parts.corpus else None
+        matches = (yield from parts.corpus.learn(self.seed, {} if pretrained is None else pretrained)).rows if parts.corpus else None
         continuous = torch.from_numpy(~np.isin(graphs.x, (0, 1)).all(0)).float().to(device)
         data = TrainingSet(graphs, y, continuous, matches)
-        yield from _in_turn([train_encoder(net, data, s, "Stage one: the encoder") for net in parts.networks()])
+        yield from in_turn([train_encoder(net, data, s, "Stage one: the encoder") for net in parts.networks()])
         if s.classifier_steps:
-            yield from _in_turn([train_classifier(net, data, s, "Stage two: the classifier") for net in parts.networks()])
+            yield from in_turn([train_classifier(net, data, s, "Stage two: the classifier") for net in parts.networks()])
         if val is not None:
             val = load_graphs(val)
             val = val.take(np.flatnonzero(val.targets(classes) >= 0))
@@ -109,6 +113,7 @@ class RAHNet(Model[Settings]):
         parts.rest()
         self.network, self.features, self.class_sizes = parts.eval(), features, train.class_sizes()
         self.settings, self.trained_on, self.scores = s, repr(train), {}
+        self.experiment = {}
         return self
 
     @contextmanager
@@ -144,6 +149,11 @@ class RAHNet(Model[Settings]):
         with self.working(load_graphs(graphs)) as (parts, encoded):
             return embed(parts.networks()[0], encoded, parts.weights.device).cpu()
 
+    def weight_norms(self) -> tuple[np.ndarray, np.ndarray]:
+        """The length of each class's weights in the first network, before and after stage two."""
+        network = self._trained().networks()[0]
+        return network.first_norms.numpy(), network.classifier.weight.detach().norm(dim=1).numpy()
+
     def matches(self, graphs: Graphs, count: int) -> tuple[Corpus, Matches]:
         with self.working(graphs) as (parts, encoded):
             if parts.corpus is None:
@@ -169,11 +179,12 @@ class RAHNet(Model[Settings]):
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         corpus = self._trained().corpus
-        config = {"class_sizes": list(self.class_sizes.items()), "corpus_ids": corpus.ids if corpus else []}
+        config = {"class_sizes": list(self.class_sizes.items()), "corpus_ids": corpus.ids if corpus else [], "experiment": self.experiment}
         return config, {f"corpus.{name}": array for name, array in corpus.arrays().items()} if corpus else {}
 
     def _restore(self, config: dict[str, Any], tensors: dict[str, Tensor]) -> nn.Module:
         self.class_sizes = {str(name): int(size) for name, size in config["class_sizes"]}
+        self.experiment = dict(config["experiment"])
         ids = [str(graph) for graph in config["corpus_ids"]]
         arrays = {name: tensor.numpy() for name, tensor in checkpoint.under("corpus", tensors).items()}
         empty = [np.zeros((0, self.features[part].size)) for part in ("nodes", "edges")]
@@ -186,16 +197,5 @@ class RAHNet(Model[Settings]):
         return f"It tells {len(sizes)} classes apart, of {sizes[0]} down to {sizes[-1]} training graphs. {kept}".strip()
 
 
-def _encoded(graphs: Graphs, x: Any, edge_x: Any) -> Encoded:
-    return Encoded(x, edge_x, graphs.edges, graphs.node_ptr, graphs.edge_ptr)
-
-
 def _encode(features: dict[str, Features], graphs: Graphs) -> Encoded:
-    return _encoded(graphs, features["nodes"].transform(graphs.nodes), features["edges"].transform(graphs.edge_attributes))
-
-
-def _in_turn(runs: list[Steps[None]]) -> Steps[None]:
-    """Several runs of one phase, counted as one."""
-    for done, run in enumerate(runs):
-        for record in run:
-            yield Progress(record.phase, done * record.total + record.step, len(runs) * record.total, record.metrics)
+    return Encoded.of(graphs, features["nodes"].transform(graphs.nodes), features["edges"].transform(graphs.edge_attributes))

@@ -1,4 +1,4 @@
-"""A map of nodes in two dimensions, on which classes separate."""
+"""A map of points in two dimensions, on which classes separate."""
 
 import numpy as np
 import torch

@@ -1,0 +1,7 @@
+kind: graphs
+about: The number of graphs retrieved, by many-, medium- and few-shot class
+variants:
+  q = 0: {retrieved: 0}
+  q = 5: {retrieved: 5}
+  q = 10: {retrieved: 10}
+  q = 15: {retrieved: 15}

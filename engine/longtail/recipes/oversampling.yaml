@@ -1,0 +1,2 @@
+extends: graphsage
+sampling: oversample

@@ -1,0 +1,3 @@
+# RAHNet as the paper names it, before the classifier is retrained.
+extends: paper
+classifier_steps: 0

@@ -1,0 +1,3 @@
+# Khosla et al. 2020
+extends: graphsage
+contrast: plain
