@@ -5,9 +5,14 @@ import torch
 from sklearn.manifold import TSNE
 from torch import Tensor
 
+from engine.fewshot.labeler import Labeler
 from engine.neighbours import nearest, sample_rows
 
 _LANDMARKS = 800
+
+
+def lay_out_nodes(labeler: Labeler) -> np.ndarray:
+    return lay_out(labeler.space.blended(slice(None)))
 
 
 def lay_out(points: Tensor) -> np.ndarray:

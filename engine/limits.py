@@ -21,13 +21,14 @@ SIZES = {
     "characters in a class name": (200, 200),
     "models in a workspace": (10_000, 20),
     "waiting jobs": (20, 20),
-    "nodes in a served map": (6_000, 6_000),
+    "nodes drawn on a map": (5_000, 5_000),
+    "uploads in a workspace": (1_000, 10),
+    "bytes of data kept in memory": (4096 * MB, 1024 * MB),
 }
 
 HOSTED_WORKSPACE_DAYS = 7
 IDLE_MINUTES = 15
 WORKSPACES_IN_MEMORY = 64
-UPLOADS_IN_MEMORY = 8
 
 # The inclusive range of every numeric setting of a recipe or a run.
 _SHARE, _WEIGHT = (0, 0.95), (0, 100)

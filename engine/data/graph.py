@@ -37,6 +37,11 @@ class Graph:
     def num_edges(self) -> int:
         return self.adjacency.nnz // 2
 
+    @property
+    def fully_labelled(self) -> bool:
+        """Whether the labels are the answers, give or take a few gaps, and not a start on labelling."""
+        return len(self.labels) >= 0.95 * len(self)
+
     @cached_property
     def data(self) -> Data:
         """The graph for PyG: `edge_index`, with `edge_weight` and `x` where the source has them."""

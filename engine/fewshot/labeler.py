@@ -26,7 +26,7 @@ from engine.neighbours import sample_rows
 Labels = Mapping[Any, Any]
 _SUGGESTION_POOL = 3_000
 _TASK_BLOCK = 2**23  # values gathered at a time when many tasks are solved
-_FOLDS = 10
+_FOLDS = 5
 
 
 @dataclass
@@ -77,11 +77,18 @@ class Labeler:
         self.space = build_space(self.graph, model, pick_device(model.device if model else device))
 
     @classmethod
-    def from_space(cls, graph: Graph, space: Space) -> "Labeler":
+    def from_space(cls, graph: Graph, space: Space, model: COLA | None = None) -> "Labeler":
         """A labeler on views that were built elsewhere."""
         labeler = cls.__new__(cls)
-        labeler.graph, labeler.model, labeler.space = graph, None, space
+        labeler.graph, labeler.model, labeler.space = graph, model, space
         return labeler
+
+    def embeddings(self) -> Tensor:
+        """A row a node: the model's embedding, or without one, the view that the labeler trusts most."""
+        if self.model:
+            return self.model.embed(self.graph)
+        views = dict(zip(self.space.widths, self.space.z.split(list(self.space.widths.values()), dim=1)))
+        return views[max(views, key=self.space.prior.__getitem__)]
 
     def fit(self, labels: Labels) -> Fitted:
         support = self._support(labels)

@@ -24,9 +24,8 @@ def representatives(points: Tensor, fixed: Tensor, weights: Tensor, free: Tensor
     centres = torch.stack(seeds, dim=1)
     for _ in range(_ROUNDS):
         likeness, cluster = (points @ centres.mT).max(2)
-        pull = (weights * (likeness > covered))[..., None] * points
-        sums = (1e-6 * centres).scatter_add(1, cluster[..., None].expand_as(pull), pull)
-        centres = F.normalize(sums, dim=2)
+        pull = torch.zeros(_RESTARTS, count, len(points)).scatter_(1, cluster[:, None], (weights * (likeness > covered))[:, None])
+        centres = F.normalize(pull @ points + 1e-6 * centres, dim=2)
     gains = weights * (likeness - covered).clamp(min=0)
     best = int(gains.sum(1).argmax())
     order = torch.bincount(cluster[best], gains[best], minlength=count).argsort(descending=True, stable=True)

@@ -144,6 +144,14 @@ class RAHNet(Model[Settings]):
         chances = self.predict_proba(graphs, retrieval)
         return pd.DataFrame({"label": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}).reset_index()
 
+    def predict_steps(self, graphs: Graphs) -> Steps[pd.DataFrame]:
+        """`predict`, as progress records."""
+        tables = []
+        for rows in np.array_split(np.arange(len(graphs)), len(graphs) // 1000 + 1):
+            tables.append(self.predict(graphs.take(rows)))
+            yield Progress("Classifying graphs", int(rows[-1]) + 1, len(graphs))
+        return pd.concat(tables, ignore_index=True)
+
     def embed(self, graphs: Graphs) -> Tensor:
         """A row a graph, from the first network."""
         with self.working(load_graphs(graphs)) as (parts, encoded):

@@ -1,0 +1,8 @@
+"""The entry point on Hugging Face Spaces, and for `python app.py`."""
+
+from app.server import build, launch
+
+demo = build()
+
+if __name__ == "__main__":
+    launch(demo)

@@ -1,0 +1,1 @@
+"""The Rare classes tab."""

@@ -1,0 +1,1 @@
+"""The components that the tabs are made of."""
