@@ -33,13 +33,7 @@ class Results:
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def markdown(self) -> str:
-        def cell(value: Any) -> str:
-            text = "" if pd.isna(value) else f"{value:.1f}" if isinstance(value, float) else str(value)
-            return "".join(f"\\{mark}" if mark in "|<>[]*`\\" else mark for mark in text.replace("\n", " "))
-
-        table = self.table.loc[:, [column for column, cells in self.table.items() if any(map(cell, cells))]]
-        rows = [list(table.columns), ["---"] * table.shape[1], *table.itertuples(index=False)]
-        return "".join(f"| {' | '.join(map(cell, row))} |\n" for row in rows)
+        return markdown(self.table)
 
     def save(self, path: str | Path) -> None:
         """Write the table to `path`, and beside it Markdown, the setup as JSON, and the other tables."""
@@ -49,3 +43,15 @@ class Results:
         files.write_text(path.with_suffix(".json"), json.dumps(self.setup, indent=1))
         for name, table in {"per-class": self.per_class.reset_index(names="class"), **self.details}.items():
             write_table(table.round(4), path.with_suffix(f".{name}.csv"))
+
+
+def markdown(table: pd.DataFrame, digits: int = 1) -> str:
+    """A table without its empty columns, in which a user's text stays text."""
+
+    def cell(value: Any) -> str:
+        text = "" if pd.isna(value) else f"{value:.{digits}f}" if isinstance(value, float) else str(value)
+        return "".join(f"\\{mark}" if mark in "|<>[]*`\\" else mark for mark in text.replace("\n", " "))
+
+    table = table.loc[:, [column for column, cells in table.items() if any(map(cell, cells))]]
+    rows = [list(table.columns), ["---"] * table.shape[1], *table.itertuples(index=False)]
+    return "".join(f"| {' | '.join(map(cell, row))} |\n" for row in rows)

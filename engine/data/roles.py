@@ -42,7 +42,10 @@ def assign_roles(
                 raise InputError(f"{place}: {error}. Correct it, or give the column another role.") from None
         roles[column] = role
     if {"confidence", "source"} <= set(roles) and table["source"].isin(["given", "predicted"]).all():
-        roles |= {column: "ignore" for column in ("confidence", "source") if column not in fixed}
+        # An export of ours, in which the class column that it was made from is not a feature either.
+        own = headers.find(roles, ["class"] if "label" not in roles or roles["label"] == "name" else ["label"])
+        stale = [c for c in roles if headers.plain(c.removeprefix("original_")) in headers.CLASS[:8] and c != own and roles[c] != "name"]
+        roles |= {column: "ignore" for column in ("confidence", "source", *stale) if column not in fixed}
         predicted = (table["source"] == "predicted").sum()
         report.count(predicted, f"Classes in {source} that were a model's predictions, now read as labels")
     classes = [column for column, role in roles.items() if role == "class"]

@@ -115,8 +115,8 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
     smoothed = _lift(_components(_lift(smooth.page_rank(own)), _RANK))
     joined = _lift(_components(torch.cat([smoothed, *learned], 1), _RANK)) if learned else smoothed
     views |= {
-        "clusters": _lift(smooth.page_rank(_lift(_sharpen(joined)), 0.4, 3)),
-        "smoothed": _lift(_evened(joined, 0.25)),
+        "clusters": _lift(smooth.page_rank(_lift(_sharpen(_lift(_evened(joined, 0.12)))), 0.4, 3)),
+        "smoothed": _lift(_evened(joined, 0.35)),
         "features": _lift(raw[:, :_RANK]),
         "feature clusters": _lift(_sharpen(_lift(raw[:, :_RANK]))),
         "whitened features": _lift(_evened(raw[:, :_RANK], 1)),
@@ -125,6 +125,6 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
     # The less alike linked nodes are, the more the views that keep features and edges apart are trusted.
     likeness = float(((own * near).sum(0) / own.square().sum(0).clamp(min=1e-12))[:8].max())
     doubt = min(1.0, max(0.0, (0.65 - likeness) / 0.2))
-    apart = dict.fromkeys(["structure", "features", "feature clusters"], 0.03 + 0.4 * doubt)
+    apart = dict.fromkeys(["structure", "features", "feature clusters"], 0.05 + 0.4 * doubt)
     rare = dict.fromkeys(["whitened features", "neighbours"], 0.03 + 0.1 * doubt)
-    return Space.of(views, {"clusters": 1, "smoothed": 0.3} | apart | rare)
+    return Space.of(views, {"clusters": 1, "smoothed": 0.5} | apart | rare)

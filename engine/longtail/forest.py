@@ -23,11 +23,11 @@ class Forest:
         require_classes(train)
         self.class_sizes = train.class_sizes()
         self.features.fit_transform(train.nodes)
-        self.trees.fit(self._pooled(train), [train.labels[graph] for graph in train.ids])
+        self.trees.fit(self._pooled(train), train.targets(list(self.class_sizes)))
         return self
 
     def predict(self, graphs: Graphs) -> pd.DataFrame:
-        return pd.DataFrame({"id": graphs.ids, "label": self.trees.predict(self._pooled(graphs))})
+        return pd.DataFrame({"id": graphs.ids, "label": np.array(list(self.class_sizes))[self.trees.predict(self._pooled(graphs))]})
 
     def _pooled(self, graphs: Graphs) -> np.ndarray:
         """The sum, mean, maximum and minimum of each feature, and the numbers of nodes and edges."""

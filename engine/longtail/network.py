@@ -13,13 +13,13 @@ class SageEncoder(nn.Module):
 
     def __init__(self, features: int, width: int, layers: int) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(nn.Linear(2 * size, width) for size in [features] + [width] * (layers - 1))
+        self.layers = nn.ModuleList(nn.Linear(2 * size, width) for size in [features or 1] + [width] * (layers - 1))
         self.size = width
 
     def forward(self, batch: Batch) -> Tensor:
         sources, targets = batch.directed()
         share = batch.edge_mask.repeat(2, 1) / batch.degree().clamp(min=1)[targets]
-        h = batch.x
+        h = batch.x if batch.x.shape[1] else batch.degree().log1p()
         for layer in self.layers:
             around = torch.zeros_like(h).index_add(0, targets, h.index_select(0, sources) * share)
             h = layer(torch.cat([h, around], dim=1)).relu()

@@ -56,7 +56,7 @@ def sample_subgraph(graphs: Encoded, sizes: tuple[int, int], random: np.random.G
 def matching_set(graphs: Encoded, random: np.random.Generator, queries: int = _QUERIES) -> Steps[MatchingSet]:
     """Sample a corpus and queries, no two of them isomorphic, that match 10–30% of it.
 
-    Where the data has too few such queries, any that match some of the corpus and not all will do.
+    Where the data has too few such queries, those whose share is nearest make up the number.
     """
     query_sizes, corpus_sizes = sample_sizes(graphs)
     corpus = [sample_subgraph(graphs, corpus_sizes, random) for _ in range(_CORPUS)]
@@ -75,7 +75,8 @@ def matching_set(graphs: Encoded, random: np.random.Generator, queries: int = _Q
         yield Progress("Labelling subgraphs with VF2", len(found), queries)
         if len(found) == queries or len(found) + len(spare) == 6 * queries:
             break
-    found = found if len(found) >= 8 else (found + spare)[:queries]
+    spare.sort(key=lambda pair: abs(np.log(pair[1].mean() / np.mean(_MATCH_SHARE))))
+    found = (found + spare)[:queries]
     return MatchingSet([query for query, _ in found], corpus, np.array([row for _, row in found]))
 
 

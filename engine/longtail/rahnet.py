@@ -40,7 +40,10 @@ class Parts(nn.Module):
         self.members = nn.ModuleList(Network(*shape) for _ in range(settings.members))
         self.corpus = Corpus(graphs, ids, y, settings) if settings.retrieved else None
         self.votes = settings.vote and self.corpus is not None
-        self.weights = nn.Buffer(torch.tensor(fusion.PRIOR if self.votes else (1.0, 0.0)))
+        self.weights = nn.Buffer(self.prior())
+
+    def prior(self) -> Tensor:
+        return torch.tensor(fusion.PRIOR if self.votes else (1.0, 0.0))
 
     def networks(self) -> list[Network]:
         return list(self.members)  # type: ignore[arg-type]
@@ -77,7 +80,7 @@ class RAHNet(Model[Settings]):
         return list(self.class_sizes)
 
     def fit(self, train: Graphs, val: Graphs | None = None) -> Self:
-        """Train on the labelled graphs of `train`. `val` only sets how far networks and votes are trusted."""
+        """Train on the labelled graphs of `train`. `val` goes only to `calibrate`."""
         return finish(self.fit_steps(train, val))
 
     def fit_steps(self, train: Graphs, val: Graphs | None = None, pretrained: Pretrained | None = None) -> Steps[Self]:
@@ -103,17 +106,20 @@ class RAHNet(Model[Settings]):
         yield from in_turn([train_encoder(net, data, s, "Stage one: the encoder") for net in parts.networks()])
         if s.classifier_steps:
             yield from in_turn([train_classifier(net, data, s, "Stage two: the classifier") for net in parts.networks()])
-        if val is not None:
-            val = load_graphs(val)
-            val = val.take(np.flatnonzero(val.targets(classes) >= 0))
-            if len(val):
-                yield Progress("Calibrating on the validation set")
-                evidence = parts.evidence(_encode(features, val), val.ids).cpu()
-                parts.weights.copy_(fusion.fit_weights(evidence, torch.from_numpy(val.targets(classes)), parts.weights.cpu()))
         parts.rest()
         self.network, self.features, self.class_sizes = parts.eval(), features, train.class_sizes()
         self.settings, self.trained_on, self.scores = s, repr(train), {}
         self.experiment = {}
+        return self if val is None else self.calibrate(val)
+
+    def calibrate(self, val: Graphs) -> Self:
+        """Set how far the networks and the vote are trusted, from labelled graphs that were not trained on."""
+        val = load_graphs(val)
+        val = val.take(np.flatnonzero(val.targets(self.classes) >= 0))
+        if len(val):
+            with self.working(val) as (parts, encoded):
+                evidence, y = parts.evidence(encoded, val.ids).cpu(), torch.from_numpy(val.targets(self.classes))
+                parts.weights.copy_(fusion.fit_weights(evidence, y, parts.prior()))
         return self
 
     @contextmanager

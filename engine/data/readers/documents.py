@@ -64,7 +64,7 @@ def table_of(name: str, records: list[Record], keys: list[str]) -> Table:
     limits.check_size("columns", len(columns), name)
     limits.check_size("values in a dense matrix", len(columns) * len(records), name)
     frame = pd.DataFrame(records, columns=columns, index=np.arange(1, len(records) + 1), dtype=object)
-    return Table(name, frame.convert_dtypes(convert_boolean=False))
+    return Table(name, frame.convert_dtypes())
 
 
 def _tables(name: str, edges: list[Record], nodes: list[Record]) -> Tables:

@@ -136,6 +136,8 @@ def _find_table(name: str, grid: pd.DataFrame, comment: list[str], is_data: IsDa
     known = [sum(headers.plain(cell) in headers.KNOWN for cell in row[:50] if cell) for row in head]
     usual = Counter(counts[:_HEAD]).most_common(1)[0][0]
     start = int((counts >= max(usual, min(2, counts.max()))).argmax())
+    # pandas and R leave the header of their row numbers blank.
+    start = next((row for row in range(min(start, len(known))) if known[row] and counts[row] >= max(2, usual - 1)), start)
     # A title of several cells ("Exported:", "today") is told from the header by the names below it.
     if start < len(known) and not known[start]:
         later = [row for row in range(start, min(start + 6, len(known))) if known[row] >= 2]

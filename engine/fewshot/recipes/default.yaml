@@ -1,6 +1,6 @@
 scaling: adaptive
 components: 256
-widths: [64]
+widths: [128]
 dropout: 0.0
 ways: 32
 shots: 20
@@ -8,8 +8,8 @@ tasks: 16
 steps: 100
 epochs: 0
 schedule_epochs: 0
-learning_rate: 0.005
-weight_decay: 0.002
+learning_rate: 0.0035
+weight_decay: 0.0015
 temperature: 0.45
 momentum: 0.9
 query_edge_drop: 0.9

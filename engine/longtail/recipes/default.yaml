@@ -13,14 +13,14 @@ vote: true
 
 steps: 300
 batch_size: 128
-learning_rate: 0.004
+learning_rate: 0.005
 weight_decay: 0.2
 anneal: true
 sampling: instance
 class_weights: false
 logit_adjustment: 1.2
 jitter: 0.15
-warp: 0.1
+warp: 0.15
 augment_rate: 0.2
 classify_views: true
 retrieval_weight: 0.1
