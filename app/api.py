@@ -65,7 +65,10 @@ def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = N
         classifier.device = "cpu"
         found = classifier.retrieve(data).groupby("id") if classifier.settings.retrieved else []
         matches = {graph: own.drop(columns="id").to_dict("records") for graph, own in found}
-        return [row | {"matches": matches.get(row["id"], [])} for row in classifier.predict(data).to_dict("records")]
+        return [
+            row | {"matches": matches.get(row["id"], [])}
+            for row in classifier.predict(data).to_dict("records")
+        ]
 
 
 def _read(kind: Kind, source: str, nodes: str | None) -> Any:
@@ -78,17 +81,33 @@ def _model(path: str | None, kind: type) -> Any:
         return None
     model = engine.load_model(Path(path), "cpu") if Path(path).is_file() else None
     if not isinstance(model, kind):
-        raise InputError(f"This endpoint needs the zip of a {kind.__name__} model, as the Models tab downloads it.")
+        raise InputError(
+            f"This endpoint needs the zip of a {kind.__name__} model, as the Models tab downloads it."
+        )
     return model
 
 
 def add_endpoints() -> None:
     """Through hidden components, because those check that a file really was uploaded."""
     with gr.Row(visible=False):
-        source, nodes, model, labels, count, result = gr.File(), gr.File(), gr.File(), gr.JSON(), gr.Number(10, precision=0), gr.JSON()
+        source, nodes, model, labels, count, result = (
+            gr.File(),
+            gr.File(),
+            gr.File(),
+            gr.JSON(),
+            gr.Number(10, precision=0),
+            gr.JSON(),
+        )
         for endpoint, inputs in (
             (label_graph, [source, nodes, labels, model]),
             (suggest_nodes, [source, nodes, labels, count]),
             (classify_graphs, [source, nodes, model]),
         ):
-            gr.Button().click(endpoint, inputs, result, api_name=endpoint.__name__, concurrency_limit=2, concurrency_id="api")  # type: ignore[arg-type]
+            gr.Button().click(
+                endpoint,
+                inputs,
+                result,
+                api_name=endpoint.__name__,
+                concurrency_limit=2,
+                concurrency_id="api",
+            )  # type: ignore[arg-type]

@@ -40,7 +40,9 @@ def train(arguments: Namespace) -> None:
     data = _load(arguments)
     model: COLA | RAHNet
     if arguments.imbalance is not None and (isinstance(data, Graph) or arguments.all):
-        raise InputError("--imbalance splits a collection of graphs. Leave it out for one graph, and with --all.")
+        raise InputError(
+            "--imbalance splits a collection of graphs. Leave it out for one graph, and with --all."
+        )
     if isinstance(data, Graph):
         model = finish_with_bars(_untrained(COLA, arguments).fit_steps(data))
     elif arguments.all:
@@ -65,16 +67,22 @@ def predict(arguments: Namespace) -> None:
             engine.write_table(model.retrieve(data), arguments.matches)
         _say(f"Wrote {len(data):,} graphs to {arguments.out}.")
     elif isinstance(model, COLA):
-        raise InputError("This COLA model labels the nodes of one graph. It takes no collection, and no --matches.")
+        raise InputError(
+            "This COLA model labels the nodes of one graph. It takes no collection, and no --matches."
+        )
     else:
-        raise InputError("This RAHNet model classifies a collection. It takes no single graph, and no --embeddings.")
+        raise InputError(
+            "This RAHNet model classifies a collection. It takes no single graph, and no --embeddings."
+        )
 
 
 def benchmark(arguments: Namespace) -> None:
     _check_outputs(arguments)
     names = ("study", "recipe", "runs", "n_way", "k_shot", "protocol", "imbalance", "seed", "device", "out")
     options = {name: getattr(arguments, name) for name in names}
-    results = finish_with_bars(benchmark_steps(_load(arguments), arguments.methods, n_tasks=arguments.tasks, **options))
+    results = finish_with_bars(
+        benchmark_steps(_load(arguments), arguments.methods, n_tasks=arguments.tasks, **options)
+    )
     print(results.markdown())
 
 
@@ -107,18 +115,26 @@ def _load(arguments: Namespace) -> Graph | Graphs:
 def _one_graph(arguments: Namespace) -> Graph:
     data = _load(arguments)
     if not isinstance(data, Graph):
-        raise InputError(f"{data.name} is a collection of graphs. Use 'graphshot train' and 'graphshot predict'.")
+        raise InputError(
+            f"{data.name} is a collection of graphs. Use 'graphshot train' and 'graphshot predict'."
+        )
     return data
 
 
 def _check_outputs(arguments: Namespace) -> None:
     """Before any long work, and so that no result replaces an input."""
     inputs = [Path(path) for path in (arguments.data, arguments.nodes, arguments.labels) if path]
-    for name, formats in (("out", TABLE_FORMATS + GRAPH_FORMATS), ("embeddings", TABLE_FORMATS), ("matches", TABLE_FORMATS)):
+    for name, formats in (
+        ("out", TABLE_FORMATS + GRAPH_FORMATS),
+        ("embeddings", TABLE_FORMATS),
+        ("matches", TABLE_FORMATS),
+    ):
         if target := getattr(arguments, name, None):
             check_format(Path(target), formats)
             if any(Path(target).resolve() == path.resolve() for path in inputs):
-                raise InputError(f"--{name} would overwrite {target}, which this command also uses. Choose another name.")
+                raise InputError(
+                    f"--{name} would overwrite {target}, which this command also uses. Choose another name."
+                )
             inputs.append(Path(target))
 
 
@@ -141,7 +157,11 @@ def _untrained(kind: type[M], arguments: Namespace) -> M:
 def _encoder(arguments: Namespace, graph: Graph) -> Any:
     if arguments.model:
         return engine.load_model(arguments.model, arguments.device)
-    return None if arguments.training_free else finish_with_bars(_untrained(COLA, arguments).fit_steps(graph, watch=False))
+    return (
+        None
+        if arguments.training_free
+        else finish_with_bars(_untrained(COLA, arguments).fit_steps(graph, watch=False))
+    )
 
 
 def _write_nodes(arguments: Namespace, graph: Graph, model: COLA | None) -> None:
@@ -149,4 +169,6 @@ def _write_nodes(arguments: Namespace, graph: Graph, model: COLA | None) -> None
     engine.export_predictions(graph, labeler.predict(graph.labels), arguments.out)
     if arguments.embeddings:
         engine.export_embeddings(graph, labeler.embeddings(), arguments.embeddings)
-    _say(f"Wrote {len(graph.labels):,} given and {len(graph) - len(graph.labels):,} predicted labels to {arguments.out}.")
+    _say(
+        f"Wrote {len(graph.labels):,} given and {len(graph) - len(graph.labels):,} predicted labels to {arguments.out}."
+    )

@@ -33,11 +33,26 @@ def is_product(name: str) -> bool:
 def product_files(root: Path) -> list[str]:
     """The files that a Space needs. In a git checkout only tracked files count, and a link never does."""
     if (root / ".git").exists():
-        names = subprocess.run(["git", "ls-files", "-z"], cwd=root, capture_output=True, check=True).stdout.decode().split("\0")
+        names = (
+            subprocess.run(["git", "ls-files", "-z"], cwd=root, capture_output=True, check=True)
+            .stdout.decode()
+            .split("\0")
+        )
     else:
-        names = [*_TOP_FILES, *(path.relative_to(root).as_posix() for folder in _FOLDERS for path in (root / folder).rglob("*"))]
+        names = [
+            *_TOP_FILES,
+            *(
+                path.relative_to(root).as_posix()
+                for folder in _FOLDERS
+                for path in (root / folder).rglob("*")
+            ),
+        ]
     real = root.resolve()
-    return sorted(name for name in names if is_product(name) and (root / name).is_file() and (root / name).resolve() == real / name)
+    return sorted(
+        name
+        for name in names
+        if is_product(name) and (root / name).is_file() and (root / name).resolve() == real / name
+    )
 
 
 def deploy(root: Path, space: str, public: bool = False, hardware: str | None = None) -> str:
@@ -47,7 +62,12 @@ def deploy(root: Path, space: str, public: bool = False, hardware: str | None = 
     space, names = hub.repository(space), product_files(root)
     with hub.client(space, None) as api:
         address = api.create_repo(
-            space, repo_type="space", space_sdk="gradio", space_hardware=hardware, private=not public, exist_ok=True
+            space,
+            repo_type="space",
+            space_sdk="gradio",
+            space_hardware=hardware,
+            private=not public,
+            exist_ok=True,
         )
         present = [file.rfilename for file in api.space_info(space).siblings or []]
         if "app.py" in present and "engine/fewshot/cola.py" not in present:

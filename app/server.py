@@ -38,7 +38,9 @@ def _opening(tab: NodesTab | RareTab) -> Any:
     def show(workspace: Workspace) -> dict[Any, Any]:
         try:
             return tab.show(workspace)
-        except InputError as error:  # such as a dataset that must be downloaded again; the list must still work
+        except (
+            InputError
+        ) as error:  # such as a dataset that must be downloaded again; the list must still work
             gr.Warning(escape(error), duration=30)
             return {tab.picker.choice: gr.update(choices=workspace.choices(tab.picker.kind), value=None)}
 
@@ -48,10 +50,19 @@ def _opening(tab: NodesTab | RareTab) -> Any:
 def build() -> gr.Blocks:
     gr.set_static_paths([PLOTLY_JS])
     queue()
-    with gr.Blocks(title="Graphshot", analytics_enabled=False, delete_cache=(_HOUR // 6, _HOUR), fill_width=True) as demo:
+    with gr.Blocks(
+        title="Graphshot", analytics_enabled=False, delete_cache=(_HOUR // 6, _HOUR), fill_width=True
+    ) as demo:
         # The secret only lets the id outlive a restart. What protects a workspace is that its id is random.
         key = gr.BrowserState(None, storage_key="graphshot-workspace", secret="graphshot")
-        gr.HTML(tag("div.gs-header", tag("h1", "Graphshot"), tag("span", "Classify nodes and graphs when labels are scarce")), apply_default_css=False)
+        gr.HTML(
+            tag(
+                "div.gs-header",
+                tag("h1", "Graphshot"),
+                tag("span", "Classify nodes and graphs when labels are scarce"),
+            ),
+            apply_default_css=False,
+        )
         with gr.Tabs():
             with gr.Tab("Label nodes") as first:
                 nodes = NodesTab()
@@ -61,11 +72,30 @@ def build() -> gr.Blocks:
                 compare = CompareTab()
             with gr.Tab("Models", render_children=True) as fourth:
                 models = ModelsTab()
-        opened = demo.load(_identify, key, key, api_visibility="private", api_name="identify", queue=False, show_progress="hidden")
+        opened = demo.load(
+            _identify,
+            key,
+            key,
+            api_visibility="private",
+            api_name="identify",
+            queue=False,
+            show_progress="hidden",
+        )
         page = Page(demo, key, opened, gr.File(visible="hidden", interactive=False))
-        for name, tab, triggers in (("nodes", nodes, [opened.then, first.select]), ("graphs", rare, [second.select])):
+        for name, tab, triggers in (
+            ("nodes", nodes, [opened.then, first.select]),
+            ("graphs", rare, [second.select]),
+        ):
             for trigger in triggers:
-                page.on(trigger, _opening(tab), (), tab.outputs, api_name=f"{name}_show", show_progress="minimal", show_progress_on=tab.picker.choice)  # type: ignore[attr-defined,arg-type]
+                page.on(
+                    trigger,
+                    _opening(tab),
+                    (),
+                    tab.outputs,
+                    api_name=f"{name}_show",
+                    show_progress="minimal",
+                    show_progress_on=tab.picker.choice,
+                )  # type: ignore[attr-defined,arg-type]
         nodes.wire(page)
         rare.wire(page)
         compare.wire(page, third.select)
@@ -87,7 +117,9 @@ def _keep_house() -> None:
 def launch(demo: gr.Blocks, **options: Any) -> None:
     """Serve on 127.0.0.1, unless Gradio's own variables say otherwise, as they do on Spaces."""
     threading.Thread(target=_keep_house, daemon=True).start()
-    theme = gr.themes.Default(primary_hue="indigo", neutral_hue="slate", font=_FONTS, font_mono=["ui-monospace", "monospace"])
+    theme = gr.themes.Default(
+        primary_hue="indigo", neutral_hue="slate", font=_FONTS, font_mono=["ui-monospace", "monospace"]
+    )
     demo.launch(
         theme=theme.set(body_text_color_subdued="*neutral_500", body_text_color_subdued_dark="*neutral_400"),
         css_paths=HERE / "style.css",

@@ -33,7 +33,13 @@ from engine.sparse import centred, principal_axes
 
 SAMPLES = Path(os.environ.get("GRAPHSHOT_SAMPLES", "samples"))
 WAYS = {"Cora": 2, "CiteSeer": 2, "Computers": 2, "CS": 5}
-CELLS = {"Letter-high": (25, 50), "Letter-low": (25, 50), "ENZYMES": (15, 30), "Synthie": (15, 30), "COIL-DEL": (10, 20)}
+CELLS = {
+    "Letter-high": (25, 50),
+    "Letter-low": (25, 50),
+    "ENZYMES": (15, 30),
+    "Synthie": (15, 30),
+    "COIL-DEL": (10, 20),
+}
 
 
 def classes(graph: Graph) -> int:
@@ -53,13 +59,20 @@ def nodes(seed: int) -> Iterator[Row]:
         graph = engine.load_graph(name)
         for method, labeler in labelers(graph, seed).items():
             tasks = {"1-shot": (ways, 1), "5-shot": (ways, 5), "all classes, 5-shot": (classes(graph), 5)}
-            row: Row = {title: engine.evaluate_nodes(labeler, *task, seed=seed).mean for title, task in tasks.items()}
+            row: Row = {
+                title: engine.evaluate_nodes(labeler, *task, seed=seed).mean for title, task in tasks.items()
+            }
             row["2 suggested a class"] = list(play_queue(labeler, 2))[-1].suggested
             for shots in (1, 5, 20):
-                table = pd.concat(labeler.predict(engine.draw_task(graph, classes(graph), shots, 10 * seed + i)) for i in range(10))
+                table = pd.concat(
+                    labeler.predict(engine.draw_task(graph, classes(graph), shots, 10 * seed + i))
+                    for i in range(10)
+                )
                 table = table[(table["source"] == "predicted") & table["id"].isin(graph.labels)]
                 right = table["label"] == table["id"].map(graph.labels)
-                row[f"calibration error × 100, {shots}"] = 100 * metrics.calibration_error(table["confidence"].to_numpy(), right.to_numpy())
+                row[f"calibration error × 100, {shots}"] = 100 * metrics.calibration_error(
+                    table["confidence"].to_numpy(), right.to_numpy()
+                )
             yield {"data": f"{name}, {ways}-way", "method": method} | row
 
 
@@ -71,24 +84,41 @@ def ridge(graph: Graph, episodes: Episodes, smoothed: bool) -> float:
     z = F.normalize(centred(x @ principal_axes(x, 32)), dim=1)
     support, query = (z[torch.from_numpy(rows).flatten(1)] for rows in (episodes.support, episodes.query))
     y = torch.eye(episodes.support.shape[1]).repeat_interleave(episodes.support.shape[2], 0)
-    weights = support.mT @ torch.linalg.solve(support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1))
-    return score_episodes(graph, episodes, (query @ weights).argmax(2).view(episodes.query.shape).numpy()).mean
+    weights = support.mT @ torch.linalg.solve(
+        support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1)
+    )
+    return score_episodes(
+        graph, episodes, (query @ weights).argmax(2).view(episodes.query.shape).numpy()
+    ).mean
 
 
 def other_graphs(seed: int) -> Iterator[Row]:
     graphs = {name: tables(name) for name in ("wisconsin", "lastfm", "cora-text")}
-    graphs |= {"blogcatalog": engine.load_graph(SAMPLES / "blogcatalog.npz"), "Facebook": engine.load_graph("Facebook")}
+    graphs |= {
+        "blogcatalog": engine.load_graph(SAMPLES / "blogcatalog.npz"),
+        "Facebook": engine.load_graph("Facebook"),
+    }
     planted: dict[str, dict[str, Any]] = {
         "random edges": {"homophily": 0, "signal": 3},
         "noise features": {"homophily": 0.7, "signal": 0},
         "neighbours differ": {"homophily": 0.9, "shift": 1, "signal": 1.5},
         "both weak": {"homophily": 0.4, "signal": 1.5},
     }
-    graphs |= {f"planted, {name}": engine.load_graph(planted_graph(3000, 15000, 64, 6, seed=seed, **kind)) for name, kind in planted.items()}
+    graphs |= {
+        f"planted, {name}": engine.load_graph(planted_graph(3000, 15000, 64, 6, seed=seed, **kind))
+        for name, kind in planted.items()
+    }
     for name, graph in graphs.items():
         episodes = draw_episodes(graph, classes(graph), 5, n_tasks=300, seed=seed)
-        row: Row = {method: score_episodes(graph, episodes, each.solve(episodes)).mean for method, each in labelers(graph, seed).items()}
-        yield {"data": name} | row | {"ridge": ridge(graph, episodes, False), "ridge, smoothed": ridge(graph, episodes, True)}
+        row: Row = {
+            method: score_episodes(graph, episodes, each.solve(episodes)).mean
+            for method, each in labelers(graph, seed).items()
+        }
+        yield (
+            {"data": name}
+            | row
+            | {"ridge": ridge(graph, episodes, False), "ridge, smoothed": ridge(graph, episodes, True)}
+        )
 
 
 def graph_row(graphs: engine.Graphs, imbalance: float | None, seed: int) -> Row:
@@ -116,41 +146,74 @@ def graphs(seed: int) -> Iterator[Row]:
 
 
 def other_collections(seed: int) -> Iterator[Row]:
-    yield from (graph_row(engine.load_graphs(source), None, seed) for source in ("MUTAG", SAMPLES / "MSRC_21.zip"))
+    yield from (
+        graph_row(engine.load_graphs(source), None, seed) for source in ("MUTAG", SAMPLES / "MSRC_21.zip")
+    )
 
 
 def paper_cola(seed: int) -> Iterator[Row]:
     for name in ("Cora", "CiteSeer"):
         graph = engine.load_graph(name)
-        z, episodes = COLA("paper", seed).fit(graph).embed(graph).numpy(), draw_episodes(graph, 2, 5, seed=seed)
-        fitted = (LogisticRegression(max_iter=1000).fit(z[rows.ravel()], np.repeat([0, 1], 5)) for rows in episodes.support)
-        ways = np.array([classifier.predict(z[rows.ravel()]) for classifier, rows in zip(fitted, episodes.query)])
-        yield {"data": name, "2-way 5-shot": score_episodes(graph, episodes, ways.reshape(episodes.query.shape)).mean}
+        z, episodes = (
+            COLA("paper", seed).fit(graph).embed(graph).numpy(),
+            draw_episodes(graph, 2, 5, seed=seed),
+        )
+        fitted = (
+            LogisticRegression(max_iter=1000).fit(z[rows.ravel()], np.repeat([0, 1], 5))
+            for rows in episodes.support
+        )
+        ways = np.array(
+            [classifier.predict(z[rows.ravel()]) for classifier, rows in zip(fitted, episodes.query)]
+        )
+        yield {
+            "data": name,
+            "2-way 5-shot": score_episodes(graph, episodes, ways.reshape(episodes.query.shape)).mean,
+        }
 
 
 def paper_rahnet(seed: int) -> Iterator[Row]:
     train, _, test = engine.long_tail_split(engine.load_graphs("Letter-high"), 50, seed)
-    scores = {recipe: engine.evaluate_graphs(RAHNet(recipe, seed).fit(train), test).balanced_accuracy for recipe in ("paper", "graphsage")}
+    scores = {
+        recipe: engine.evaluate_graphs(RAHNet(recipe, seed).fit(train), test).balanced_accuracy
+        for recipe in ("paper", "graphsage")
+    }
     yield {"data": "Letter-high, IF 50", **scores}
 
 
 def retriever(seed: int) -> Iterator[Row]:
     """A quarter of the queries are held out. No two queries are isomorphic, so none was trained on."""
     mutag = engine.load_graphs("MUTAG")
-    data = finish(pretraining.matching_set(Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed)))
+    data = finish(
+        pretraining.matching_set(
+            Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed)
+        )
+    )
     held = np.arange(len(data.queries)) % 4 == 3
     share = data.matches.mean(1)
     parts = [np.flatnonzero(~held), np.flatnonzero(held & (share >= 0.1) & (share <= 0.3))]
-    train, test = (pretraining.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows]) for rows in parts)
-    assert not any(nx.is_isomorphic(nx.Graph(list(a.edge_list())), nx.Graph(list(b.edge_list()))) for a in train.queries for b in test.queries)
+    train, test = (
+        pretraining.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows])
+        for rows in parts
+    )
+    assert not any(
+        nx.is_isomorphic(nx.Graph(list(a.edge_list())), nx.Graph(list(b.edge_list())))
+        for a in train.queries
+        for b in test.queries
+    )
     torch.manual_seed(seed)
     model = StructureRetriever(64).to(pick_device(None))
     finish(pretraining.pretrain(model, train, RAHNet("paper").settings.retriever_steps))
-    precision = {name: 100 * pretraining.mean_average_precision(each, test) for name, each in (("mAP × 100", model), ("random", None))}
+    precision = {
+        name: 100 * pretraining.mean_average_precision(each, test)
+        for name, each in (("mAP × 100", model), ("random", None))
+    }
     yield {"data": "MUTAG", "held-out queries": len(test.queries), **precision}
 
 
-PARTS = {part.__name__.replace("_", "-"): part for part in (nodes, other_graphs, graphs, other_collections, paper_cola, paper_rahnet, retriever)}
+PARTS = {
+    part.__name__.replace("_", "-"): part
+    for part in (nodes, other_graphs, graphs, other_collections, paper_cola, paper_rahnet, retriever)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -6,7 +6,14 @@ from torch_geometric.data import Data
 
 
 def planted_graph(
-    nodes: int, edges: int, features: int = 128, classes: int = 10, homophily: float = 0.6, signal: float = 2.0, shift: int = 0, seed: int = 0
+    nodes: int,
+    edges: int,
+    features: int = 128,
+    classes: int = 10,
+    homophily: float = 0.6,
+    signal: float = 2.0,
+    shift: int = 0,
+    seed: int = 0,
 ) -> Data:
     """Edge ends are drawn with Pareto weights. With probability `homophily` an edge goes from class c to class
     c + `shift`, and otherwise anywhere. Features are unit noise around class means of length `signal`."""
@@ -20,17 +27,25 @@ def planted_graph(
 
     sources = draw(0, mass[-1])
     wanted = (y[sources] + shift) % classes
-    targets = np.where(random.random(edges) < homophily, draw(bounds[wanted], bounds[wanted + 1]), draw(0, mass[-1]))
+    targets = np.where(
+        random.random(edges) < homophily, draw(bounds[wanted], bounds[wanted + 1]), draw(0, mass[-1])
+    )
     order = random.permutation(nodes)  # so that a node's number says nothing of its class
     y = y[np.argsort(order)]
-    data = Data(edge_index=torch.from_numpy(order[np.stack([sources, targets])]), y=torch.from_numpy(y), num_nodes=nodes)
+    data = Data(
+        edge_index=torch.from_numpy(order[np.stack([sources, targets])]),
+        y=torch.from_numpy(y),
+        num_nodes=nodes,
+    )
     if features:
         means = random.standard_normal((classes, features), np.float32) * np.float32(signal / features**0.5)
         data.x = torch.from_numpy(random.standard_normal((nodes, features), np.float32) + means[y])
     return data
 
 
-def planted_graphs(sizes: list[int], nodes: int = 70, neighbours: int = 8, noise: float = 0.25, seed: int = 0) -> list[Data]:
+def planted_graphs(
+    sizes: list[int], nodes: int = 70, neighbours: int = 8, noise: float = 0.25, seed: int = 0
+) -> list[Data]:
     """`sizes[c]` graphs of class c. Each is points scattered about its class's five landmarks, with x, y and a
     third attribute, linked to their nearest neighbours. The classes are the same for every seed."""
     shapes = torch.randn(len(sizes), 5, 3, generator=torch.Generator().manual_seed(12345))
@@ -39,8 +54,12 @@ def planted_graphs(sizes: list[int], nodes: int = 70, neighbours: int = 8, noise
         for _ in range(size):
             count = nodes + int(torch.randint(-(nodes // 5), nodes // 5 + 1, (), generator=generator))
             landmarks = shapes[label] + 2 * noise * torch.randn(5, 3, generator=generator)
-            x = landmarks[torch.randint(5, (count,), generator=generator)] + noise * torch.randn(count, 3, generator=generator)
-            near = torch.cdist(x[:, :2], x[:, :2]).topk(min(neighbours + 1, count), largest=False).indices[:, 1:]
+            x = landmarks[torch.randint(5, (count,), generator=generator)] + noise * torch.randn(
+                count, 3, generator=generator
+            )
+            near = (
+                torch.cdist(x[:, :2], x[:, :2]).topk(min(neighbours + 1, count), largest=False).indices[:, 1:]
+            )
             edges = torch.stack([torch.arange(count).repeat_interleave(near.shape[1]), near.flatten()])
             graphs.append(Data(x=x, edge_index=edges, y=torch.tensor([label])))
     return graphs

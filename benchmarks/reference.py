@@ -30,7 +30,9 @@ class PlainGCN(nn.Module):
         return self.convs[-1](x, edge_index, edge_weight)
 
 
-def task_loss(nodes: Tensor, query: Tensor, lookup: Tensor, support: Tensor, shots: int, temperature: float) -> Tensor:
+def task_loss(
+    nodes: Tensor, query: Tensor, lookup: Tensor, support: Tensor, shots: int, temperature: float
+) -> Tensor:
     """Equation 2 for the one task whose ways are `nodes`, divided by the number of ways."""
     found = [support[(support @ lookup[node]).topk(shots).indices] for node in nodes]
     everything = torch.cat(found)
@@ -45,19 +47,32 @@ def train(graph: Graph, s: Settings, epochs: int, device: torch.device) -> Tenso
     """Train with the paper's settings, and return the embeddings."""
     x = F.normalize(graph.data.x.to_dense(), p=1, dim=1).to(device)
     edges = graph.data.edge_index.to(device)
-    encoder, head = PlainGCN(x.shape[1], s.widths, s.dropout).to(device), nn.Linear(s.widths[-1], s.widths[-1]).to(device)
+    encoder, head = (
+        PlainGCN(x.shape[1], s.widths, s.dropout).to(device),
+        nn.Linear(s.widths[-1], s.widths[-1]).to(device),
+    )
     trailing = copy.deepcopy(encoder).requires_grad_(False)
-    optimiser = torch.optim.Adam([*encoder.parameters(), *head.parameters()], s.learning_rate, weight_decay=s.weight_decay)
+    optimiser = torch.optim.Adam(
+        [*encoder.parameters(), *head.parameters()], s.learning_rate, weight_decay=s.weight_decay
+    )
 
     def view(network: PlainGCN, edge_drop: float, feature_drop: float) -> Tensor:
         return network(mask_feature(x, feature_drop)[0], dropout_edge(edges, edge_drop)[0])
 
     for epoch in range(epochs):
-        optimiser.param_groups[0]["lr"] = s.learning_rate * (1 + math.cos(math.pi * epoch / s.schedule_epochs)) / 2
-        for batch in torch.randperm(len(x), device=device).split(s.tasks * s.ways)[: len(x) // (s.tasks * s.ways)]:
+        optimiser.param_groups[0]["lr"] = (
+            s.learning_rate * (1 + math.cos(math.pi * epoch / s.schedule_epochs)) / 2
+        )
+        for batch in torch.randperm(len(x), device=device).split(s.tasks * s.ways)[
+            : len(x) // (s.tasks * s.ways)
+        ]:
             query = F.normalize(head(view(encoder, s.query_edge_drop, s.query_feature_drop)))
             a, b = (F.normalize(view(trailing, s.edge_drop, s.feature_drop)) for _ in range(2))
-            losses = [task_loss(nodes, query, *pair, s.shots, s.temperature) for nodes in batch.split(s.ways) for pair in ((a, b), (b, a))]
+            losses = [
+                task_loss(nodes, query, *pair, s.shots, s.temperature)
+                for nodes in batch.split(s.ways)
+                for pair in ((a, b), (b, a))
+            ]
             optimiser.zero_grad()
             torch.stack(losses).mean().backward()
             optimiser.step()

@@ -30,7 +30,14 @@ rows: list[Row] = []
 def step(name: str, work: Callable[[], T]) -> T:
     with measure(pick_device(None)) as cost:
         result = work()
-    rows.append({"work": name, "seconds": cost.seconds, "peak MB": round(cost.memory_mb), "peak GPU MB": cost.gpu_memory_mb})
+    rows.append(
+        {
+            "work": name,
+            "seconds": cost.seconds,
+            "peak MB": round(cost.memory_mb),
+            "peak GPU MB": cost.gpu_memory_mb,
+        }
+    )
     return result
 
 
@@ -42,7 +49,9 @@ def write_graph(folder: Path, nodes: int, edges: int) -> None:
     parts = {f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")}
     np.savez(folder / "graph.npz", attr_matrix=data.x.numpy(), labels=data.y.numpy(), **parts)
     pd.DataFrame({"source": ends[0], "target": ends[1]}).to_csv(folder / "edges.csv", index=False)
-    pd.DataFrame({"id": range(nodes), "label": data.y.numpy()}).groupby("label").head(5).to_csv(folder / "labels.csv", index=False)
+    pd.DataFrame({"id": range(nodes), "label": data.y.numpy()}).groupby("label").head(5).to_csv(
+        folder / "labels.csv", index=False
+    )
 
 
 def write_collection(folder: Path, sizes: list[int], seed: int) -> None:
@@ -72,9 +81,14 @@ def nodes(folder: Path, size: int, edges: int) -> str:
     labeler = step("build the labeler", lambda: Labeler(graph, model))
     table = step("predict", lambda: labeler.predict(labels))
     whole = pd.DataFrame(rows)
-    rows.append({"work": "load, train and label, together", "seconds": whole["seconds"].sum()} | whole.iloc[:, 2:].max().to_dict())
+    rows.append(
+        {"work": "load, train and label, together", "seconds": whole["seconds"].sum()}
+        | whole.iloc[:, 2:].max().to_dict()
+    )
     suggested = step("suggest", lambda: labeler.suggest(labels))[0]
-    step("relabel after one more label", lambda: labeler.predict(labels | {suggested: graph.labels[suggested]}))
+    step(
+        "relabel after one more label", lambda: labeler.predict(labels | {suggested: graph.labels[suggested]})
+    )
     step("evaluate 1,000 tasks", lambda: engine.evaluate_nodes(labeler))
     step("build features", lambda: Features("adaptive").fit_transform(graph.attributes))
     step("embed", lambda: model.embed(graph))
@@ -92,7 +106,10 @@ def nodes(folder: Path, size: int, edges: int) -> str:
 
 def _documents(folder: Path, graph: engine.Graph, table: pd.DataFrame) -> None:
     for kind in ("GraphML", "GEXF"):
-        step(f"export {kind}", lambda kind=kind: engine.export_predictions(graph, table, folder / f"out.{kind.lower()}"))  # type: ignore[misc]
+        step(
+            f"export {kind}",
+            lambda kind=kind: engine.export_predictions(graph, table, folder / f"out.{kind.lower()}"),
+        )  # type: ignore[misc]
     edges = pd.read_csv(folder / "edges.csv")
     edges.to_excel(folder / "out.xlsx", index=False)
     nx.write_gml(network := nx.from_pandas_edgelist(edges), folder / "out.gml")
@@ -103,7 +120,10 @@ def _documents(folder: Path, graph: engine.Graph, table: pd.DataFrame) -> None:
 
 def graphs(folder: Path, size: int) -> str:
     write_collection(folder / "tu", tail_sizes(size), seed=0)
-    train, test = step("read a TU folder", lambda: engine.load_graphs(folder / "tu")), engine.load_graphs(planted_graphs([100] * 10, seed=1))
+    train, test = (
+        step("read a TU folder", lambda: engine.load_graphs(folder / "tu")),
+        engine.load_graphs(planted_graphs([100] * 10, seed=1)),
+    )
     model = step("train", lambda: RAHNet().fit(train))
     scores = step("classify and score 1,000 graphs", lambda: engine.evaluate_graphs(model, test))
     step("retrieve for 1,000 graphs", lambda: model.retrieve(test))
@@ -115,7 +135,10 @@ def graphs(folder: Path, size: int) -> str:
 def letters(folder: Path) -> str:
     everything = engine.load_graphs("Letter-high")
     model, thousand = RAHNet().fit(engine.long_tail_split(everything, 50)[0]), everything.take(range(1000))
-    step("classify and retrieve for 1,000 Letter graphs", lambda: (model.predict(thousand), model.retrieve(thousand)))
+    step(
+        "classify and retrieve for 1,000 Letter graphs",
+        lambda: (model.predict(thousand), model.retrieve(thousand)),
+    )
     return "Letter-high at IF 50"
 
 

@@ -27,13 +27,20 @@ class Server:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         self.home, self.url = home, f"http://127.0.0.1:{port}"
-        self.environment = {"GRAPHSHOT_HOME": str(home), "GRADIO_TEMP_DIR": str(home / "gradio"), "GRADIO_SERVER_PORT": str(port), **environment}
-        self.command = [sys.executable, "app.py"]
+        self.environment = {
+            "GRAPHSHOT_HOME": str(home),
+            "GRADIO_TEMP_DIR": str(home / "gradio"),
+            "GRADIO_SERVER_PORT": str(port),
+            **environment,
+        }
+        self.command, self.folder = [sys.executable, "app.py"], ROOT
 
     def start(self) -> float:
         """Return the seconds until the page is served."""
         began = time.perf_counter()
-        self.process = subprocess.Popen(self.command, cwd=ROOT, env=os.environ | self.environment, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            self.command, cwd=self.folder, env=os.environ | self.environment, stdout=subprocess.DEVNULL
+        )
         while self.process.poll() is None and time.perf_counter() - began < 120:
             try:
                 self.config = requests.get(f"{self.url}/config", timeout=10).json()
@@ -67,7 +74,11 @@ class Visitor:
     """Calls the page's own handlers over HTTP, as a browser does."""
 
     def __init__(self, server: Server, key: str | None = None) -> None:
-        self.api, self.http, self.session = f"{server.url}/gradio_api", requests.Session(), os.urandom(6).hex()
+        self.api, self.http, self.session = (
+            f"{server.url}/gradio_api",
+            requests.Session(),
+            os.urandom(6).hex(),
+        )
         self.handlers = {each["api_name"]: each for each in server.config["dependencies"]}
         self.names = {each["id"]: each["props"].get("elem_id") for each in server.config["components"]}
         self.key, self.scene = key, None
@@ -76,7 +87,9 @@ class Visitor:
     def _post(self, name: str, data: list[Any], event: Any) -> dict[str, Any]:
         handler = self.handlers[name]
         body = {"data": data, "event_data": event, "fn_index": handler["id"], "session_hash": self.session}
-        answer = self.http.post(f"{self.api}/{'queue/join' if handler['queue'] else 'run/predict'}", json=body, timeout=300)
+        answer = self.http.post(
+            f"{self.api}/{'queue/join' if handler['queue'] else 'run/predict'}", json=body, timeout=300
+        )
         if not answer.ok:
             raise Refused(answer.text)
         return answer.json()
@@ -87,7 +100,9 @@ class Visitor:
         if "event_id" not in first:
             yield first
             return
-        with self.http.get(f"{self.api}/queue/data", params={"session_hash": self.session}, stream=True, timeout=300) as answer:
+        with self.http.get(
+            f"{self.api}/queue/data", params={"session_hash": self.session}, stream=True, timeout=300
+        ) as answer:
             for line in answer.iter_lines(chunk_size=None):
                 message = json.loads(line[5:]) if line.startswith(b"data:") else {}
                 if message.get("event_id") == first["event_id"] and "output" in message:
@@ -100,7 +115,10 @@ class Visitor:
     def call(self, name: str, *values: Any, event: Any = None) -> dict[str, Any]:
         """What a handler finally shows, by the components' element ids."""
         *_, last = self.stream(name, *values, event=event)
-        shown = {self.names[component]: value for component, value in zip(self.handlers[name]["outputs"], last["data"])}
+        shown = {
+            self.names[component]: value
+            for component, value in zip(self.handlers[name]["outputs"], last["data"])
+        }
         if "paint" in shown.get("map", {}):
             self.scene = shown["map"]["paint"]["scene"]
         return shown

@@ -35,20 +35,42 @@ def main(repeats: int) -> None:
         graph = engine.load_graph(name)
         seconds, model = timed(lambda graph=graph: COLA().fit(graph), repeats)  # type: ignore[misc]
         assert isinstance(model, COLA)
-        rows.append({"work": f"COLA, {name}", "seconds": seconds, "accuracy": engine.evaluate_nodes(Labeler(graph, model)).mean})
+        rows.append(
+            {
+                "work": f"COLA, {name}",
+                "seconds": seconds,
+                "accuracy": engine.evaluate_nodes(Labeler(graph, model)).mean,
+            }
+        )
         if name == "Cora":
             seconds, z = timed(partial(reference.train, graph, COLA("paper").settings, 10, device), 1)
             assert isinstance(z, torch.Tensor)
             plain = Labeler.from_space(graph, Space.of({"embedding": z}, {"embedding": 1}))
-            rows.append({"work": "Plain baseline, Cora, ten epochs", "seconds": seconds, "accuracy": engine.evaluate_nodes(plain).mean})
+            rows.append(
+                {
+                    "work": "Plain baseline, Cora, ten epochs",
+                    "seconds": seconds,
+                    "accuracy": engine.evaluate_nodes(plain).mean,
+                }
+            )
     for name, imbalance in (("Letter-high", 50), ("COIL-DEL", 20)):
         train, val, test = engine.long_tail_split(engine.load_graphs(name), imbalance)
         for recipe in ("default", "graphsage"):
             seconds, model = timed(lambda r=recipe, t=train, v=val: RAHNet(r).fit(t, v), repeats)  # type: ignore[misc]
             assert isinstance(model, RAHNet)
             title = "RAHNet with retriever" if recipe == "default" else "Plain GraphSAGE"
-            rows.append({"work": f"{title}, {name} IF {imbalance}", "seconds": seconds, "accuracy": engine.evaluate_graphs(model, test).balanced_accuracy})
-    print_table(torch.cuda.get_device_name() if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads", rows, 2)
+            rows.append(
+                {
+                    "work": f"{title}, {name} IF {imbalance}",
+                    "seconds": seconds,
+                    "accuracy": engine.evaluate_graphs(model, test).balanced_accuracy,
+                }
+            )
+    print_table(
+        torch.cuda.get_device_name() if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads",
+        rows,
+        2,
+    )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,11 @@ class Model(ABC, Generic[S]):
     task: ClassVar[str]
 
     def __init__(
-        self, recipe: str | os.PathLike[str] = "default", seed: int = 0, device: Device = None, **settings: Any
+        self,
+        recipe: str | os.PathLike[str] = "default",
+        seed: int = 0,
+        device: Device = None,
+        **settings: Any,
     ) -> None:
         limits.check_setting("seed", seed)
         self.recipe, self.seed, self.device, self.overrides = str(recipe), seed, device, settings
@@ -42,11 +46,15 @@ class Model(ABC, Generic[S]):
         self.scores: dict[str, float] = {}  # shown on the model card
 
     def _resolve(self, dataset: str | None = None) -> S:
-        return build_settings(self.settings_type, read_recipe(self.recipe, self.recipes, dataset) | self.overrides)
+        return build_settings(
+            self.settings_type, read_recipe(self.recipe, self.recipes, dataset) | self.overrides
+        )
 
     def _trained(self) -> Any:
         if self.network is None:
-            raise InputError(f"This {type(self).__name__} model is not trained yet. Call fit first, or load one.")
+            raise InputError(
+                f"This {type(self).__name__} model is not trained yet. Call fit first, or load one."
+            )
         return self.network
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -76,7 +84,9 @@ class Model(ABC, Generic[S]):
             model.scores = {str(name): float(score) for name, score in config["scores"].items()}
             for part, values in config["features"].items():
                 arrays = checkpoint.under(f"features.{part}", tensors)
-                model.features[part] = Features(**values, arrays={name: a.numpy() for name, a in arrays.items()})
+                model.features[part] = Features(
+                    **values, arrays={name: a.numpy() for name, a in arrays.items()}
+                )
                 model.features[part].check()
             with torch.device("meta"):  # nothing is allocated, and no random number drawn, for a mere shape
                 network = model._restore(config, tensors)
@@ -100,7 +110,11 @@ class Model(ABC, Generic[S]):
 
     def card(self) -> str:
         method = type(self).__name__
-        front = {"library_name": "graphshot", "pipeline_tag": "graph-ml", "tags": ["graphshot", method.lower()]}
+        front = {
+            "library_name": "graphshot",
+            "pipeline_tag": "graph-ml",
+            "tags": ["graphshot", method.lower()],
+        }
         scores = "".join(f"- {_code(name)}: {score:.1f}\n" for name, score in self.scores.items())
         return (
             f"---\n{yaml.safe_dump(front)}---\n\n# {method} for {self.task}\n\n"

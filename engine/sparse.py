@@ -54,10 +54,17 @@ class Sparse:
         dense = dense.detach().contiguous()
         if not dense.is_cuda or not len(values):  # on a CPU this kernel is over twice as fast as torch.sparse
             return F.embedding_bag(
-                self.columns, dense, self.pointers, mode="sum", per_sample_weights=values, include_last_offset=True
+                self.columns,
+                dense,
+                self.pointers,
+                mode="sum",
+                per_sample_weights=values,
+                include_last_offset=True,
             )
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # "support is in beta state"
-            csr = torch.sparse_csr_tensor(self.pointers, self.columns, values, self.shape, check_invariants=False)
+            csr = torch.sparse_csr_tensor(
+                self.pointers, self.columns, values, self.shape, check_invariants=False
+            )
         return csr @ dense
 
 

@@ -14,7 +14,14 @@ from benchmarks.planted import planted_graph, planted_graphs
 from tests.support.hub import StandInHub
 from tests.support.needs import QUICK_RAHNET, need
 
-settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=25,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("quick")
 
 
@@ -61,7 +68,10 @@ def cola(graph):
 @pytest.fixture(scope="session")
 def parts():
     """A long-tailed training set with a class of one graph, and a balanced test set."""
-    return tuple(engine.load_graphs(planted_graphs(sizes, 10, 2, 0.12, seed)) for seed, sizes in enumerate(([30, 8, 3, 1], [10] * 4)))
+    return tuple(
+        engine.load_graphs(planted_graphs(sizes, 10, 2, 0.12, seed))
+        for seed, sizes in enumerate(([30, 8, 3, 1], [10] * 4))
+    )
 
 
 @pytest.fixture(scope="session")
@@ -75,7 +85,9 @@ def hub(monkeypatch):
 
     with StandInHub() as server:
         monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + "/{repo_id}/resolve/{revision}/{filename}")
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + "/{repo_id}/resolve/{revision}/{filename}"
+        )
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setenv("HF_TOKEN", "hf_owner")
         yield server

@@ -38,7 +38,9 @@ def _accuracy(table: pd.DataFrame) -> Figure:
         "hovertemplate": "%{x}%<extra></extra>",
     }
     y = named_ticks(list(table["method"]), 40) | {"range": [len(table) - 0.5, -0.5], "showgrid": True}
-    return figure([trace], "Accuracy, with 95% intervals", max(200, 90 + 28 * len(table)), xaxis=titled("%"), yaxis=y)
+    return figure(
+        [trace], "Accuracy, with 95% intervals", max(200, 90 + 28 * len(table)), xaxis=titled("%"), yaxis=y
+    )
 
 
 def _per_class(table: pd.DataFrame) -> Figure:
@@ -59,21 +61,38 @@ def _details(results: Results) -> list[Figure]:
     figures = []
     for name, table in results.details.items():
         if name == "training" and "true-label ratio" in table:
-            series = {str(method): (own["step"].tolist(), _numbers(100 * own["true-label ratio"])) for method, own in table.groupby("method", sort=False)}
-            figures.append(scores.lines(series, "True-label ratio over training, in the first run", "step", "%"))  # type: ignore[arg-type]
+            series = {
+                str(method): (own["step"].tolist(), _numbers(100 * own["true-label ratio"]))
+                for method, own in table.groupby("method", sort=False)
+            }
+            figures.append(
+                scores.lines(series, "True-label ratio over training, in the first run", "step", "%")
+            )  # type: ignore[arg-type]
             continue
         method = table["method"].iloc[-1]  # the last variant of a study is its fullest
         own = table[table["method"] == method].drop(columns="method")
         if name == "tail-map":
             figures.append(_tail_map(own, method))
         elif name in ("weight-norms", "retrieval-shares"):
-            title, unit = ("Classifier weight norms", "norm") if name == "weight-norms" else ("Class distribution", "% of graphs")
-            figures.append(scores.class_bars(dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit))  # type: ignore[arg-type]
+            title, unit = (
+                ("Classifier weight norms", "norm")
+                if name == "weight-norms"
+                else ("Class distribution", "% of graphs")
+            )
+            figures.append(
+                scores.class_bars(
+                    dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit
+                )
+            )  # type: ignore[arg-type]
     return figures
 
 
 def _tail_map(table: pd.DataFrame, method: str) -> Figure:
-    styles = {"other": (GREY, 5, "circle"), "retrieved for it": (SECOND, 9, "circle"), "rarest class": (WRONG, 13, "diamond")}
+    styles = {
+        "other": (GREY, 5, "circle"),
+        "retrieved for it": (SECOND, 9, "circle"),
+        "rarest class": (WRONG, 13, "diamond"),
+    }
     traces = [
         {
             "type": "scatter",
@@ -89,4 +108,10 @@ def _tail_map(table: pd.DataFrame, method: str) -> Figure:
         for own in [table[table["role"] == role]]
     ]
     hidden = {"visible": False}
-    return figure(traces, f"Training graphs, with the rarest class and its matches ({method})", 320, xaxis=hidden, yaxis=hidden)
+    return figure(
+        traces,
+        f"Training graphs, with the rarest class and its matches ({method})",
+        320,
+        xaxis=hidden,
+        yaxis=hidden,
+    )

@@ -20,13 +20,33 @@ def drawing(graph: Drawing, query: Drawing, title: str, notes: list[str], shade:
     groups = np.append(bands(query), -1)[graph.partners]
     width = 3 if len(graph.edges) < 30 else 1.5
     traces = [
-        {"type": "scatter", "mode": "lines", "line": {"color": GREY if group < 0 else colour(group), "width": width}}
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "line": {"color": GREY if group < 0 else colour(group), "width": width},
+        }
         | segments(graph.positions, graph.edges[groups == group])
         for group in np.unique(groups).tolist()
     ]
     x, y = graph.positions.astype(float).round(3).T.tolist()
     kinds = [colour(kind) for kind in graph.kinds.tolist()] if graph.kinds.any() else GREY
-    traces.append({"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": {"size": 8 if len(x) < 20 else 5, "color": kinds}})
+    traces.append(
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": x,
+            "y": y,
+            "marker": {"size": 8 if len(x) < 20 else 5, "color": kinds},
+        }
+    )
     hidden = {"visible": False}
-    made = figure(traces, title, 150, xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, showlegend=False, hovermode=False)
+    made = figure(
+        traces,
+        title,
+        150,
+        xaxis=hidden,
+        yaxis=hidden | {"scaleanchor": "x"},
+        showlegend=False,
+        hovermode=False,
+    )
     return made | {"notes": notes, "colour": shade}

@@ -25,22 +25,43 @@ def curves(records: Sequence[Progress]) -> list[Figure]:
 
 
 def _line(name: str, x: Sequence[float], y: Sequence[float], shade: str, mode: str = "lines") -> dict:
-    return {"type": "scatter", "mode": mode, "name": text(name), "x": list(x), "y": list(y), "line": {"color": shade}}
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "name": text(name),
+        "x": list(x),
+        "y": list(y),
+        "line": {"color": shade},
+    }
 
 
-def lines(series: Mapping[str, tuple[Sequence[float], Sequence[float]]], title: str, x: str, y: str) -> Figure:
-    traces = [_line(name, *points, colour(i), "lines+markers") for i, (name, points) in enumerate(series.items())]
+def lines(
+    series: Mapping[str, tuple[Sequence[float], Sequence[float]]], title: str, x: str, y: str
+) -> Figure:
+    traces = [
+        _line(name, *points, colour(i), "lines+markers") for i, (name, points) in enumerate(series.items())
+    ]
     return figure(traces, title, 300, xaxis=titled(x), yaxis=titled(y), showlegend=True)
 
 
 def class_bars(
-    series: Mapping[str, pd.Series], title: str, unit: str, slots: Mapping[str, int] | None = None, **y_axis: object
+    series: Mapping[str, pd.Series],
+    title: str,
+    unit: str,
+    slots: Mapping[str, int] | None = None,
+    **y_axis: object,
 ) -> Figure:
     """Bars over the first series' classes. With `slots` it is in the classes' own colours, and the next in grey."""
     names = [str(name) for name in next(iter(series.values())).index]
     traces = []
     for i, (label, values) in enumerate(series.items()):
-        shade = (ACCENT, SECOND)[i % 2] if slots is None else GREY if i else [colour(slots[n]) if n in slots else GREY for n in names]
+        shade = (
+            (ACCENT, SECOND)[i % 2]
+            if slots is None
+            else GREY
+            if i
+            else [colour(slots[n]) if n in slots else GREY for n in names]
+        )
         traces.append(
             {
                 "type": "bar",
@@ -54,7 +75,9 @@ def class_bars(
             }
         )
     legend = len(series) > 1 and slots is None
-    return figure(traces, title, 300, xaxis=named_ticks(names), yaxis=titled(unit, **y_axis), showlegend=legend)
+    return figure(
+        traces, title, 300, xaxis=named_ticks(names), yaxis=titled(unit, **y_axis), showlegend=legend
+    )
 
 
 def confusion(counts: pd.DataFrame) -> Figure:
@@ -75,7 +98,10 @@ def confusion(counts: pd.DataFrame) -> Figure:
         trace |= {"texttemplate": "%{z}", "textfont": {"size": 11}}
     if len(names) <= 120:
         labels = [text(name, 30) for name in names]
-        trace |= {"text": [[f"{a} taken for {b}" for b in labels] for a in labels], "hovertemplate": "%{text}: %{z}%<extra></extra>"}
+        trace |= {
+            "text": [[f"{a} taken for {b}" for b in labels] for a in labels],
+            "hovertemplate": "%{text}: %{z}%<extra></extra>",
+        }
     ticks = named_ticks(names, 15)
     x, y = titled("predicted", **ticks), titled("true", autorange="reversed", **ticks)
     return figure([trace], "Confusion, as a percent of each true class", 360, xaxis=x, yaxis=y)

@@ -37,7 +37,10 @@ def rename(record: Labels, old: str, new: str | None) -> Labels:
     slots = {name: slot for name, slot in record.classes.items() if name != old}
     if new is not None and new not in slots:
         slots = {checked(new) if name == old else name: slot for name, slot in record.classes.items()}
-    return _do(record, Change(classes=slots, labels={node: new for node, name in record.labels.items() if name == old}))
+    return _do(
+        record,
+        Change(classes=slots, labels={node: new for node, name in record.labels.items() if name == old}),
+    )
 
 
 def skip(record: Labels, node: str) -> Labels:
@@ -45,11 +48,19 @@ def skip(record: Labels, node: str) -> Labels:
 
 
 def undo(record: Labels) -> Labels:
-    return _apply(record, record.undo[-1], record.undo[:-1], [*record.redo, _reverse(record, record.undo[-1])]) if record.undo else record
+    return (
+        _apply(record, record.undo[-1], record.undo[:-1], [*record.redo, _reverse(record, record.undo[-1])])
+        if record.undo
+        else record
+    )
 
 
 def redo(record: Labels) -> Labels:
-    return _apply(record, record.redo[-1], [*record.undo, _reverse(record, record.redo[-1])], record.redo[:-1]) if record.redo else record
+    return (
+        _apply(record, record.redo[-1], [*record.undo, _reverse(record, record.redo[-1])], record.redo[:-1])
+        if record.redo
+        else record
+    )
 
 
 def checked(name: str) -> str:
@@ -60,7 +71,9 @@ def checked(name: str) -> str:
 
 
 def _do(record: Labels, change: Change) -> Labels:
-    if change.classes == record.classes and all(record.labels.get(node) == name for node, name in change.labels.items()):
+    if change.classes == record.classes and all(
+        record.labels.get(node) == name for node, name in change.labels.items()
+    ):
         return record
     history = [*record.undo[1 - _HISTORY :], _reverse(record, change)]
     while len(history) > 1 and sum(len(step.labels) for step in history) > _HISTORY_LABELS:

@@ -9,7 +9,12 @@ import engine
 from engine import Graph, Graphs
 
 FORMAT = 1
-OPTIONS = {"label_column", "weights", "roles", "edge_roles"}  # the fields of a dataset that say how to read it
+OPTIONS = {
+    "label_column",
+    "weights",
+    "roles",
+    "edge_roles",
+}  # the fields of a dataset that say how to read it
 Kind = Literal["nodes", "graphs"]
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 _-]{0,79}$")]
 FileName = Annotated[str, Field(pattern=r"^[^./\\:\x00][^/\\:\x00]{0,199}$")]

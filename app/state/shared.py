@@ -58,7 +58,10 @@ class Scene:
     def search(self, text: str, most: int) -> list[int]:
         """The node with that id, then those whose name or text holds it."""
         table = self.graph.attributes.table
-        columns = [self.titles, *(as_text(table[name]) for name in self.graph.attributes.columns("name", "text"))]
+        columns = [
+            self.titles,
+            *(as_text(table[name]) for name in self.graph.attributes.columns("name", "text")),
+        ]
         rows = np.flatnonzero(self.graph.index == text).tolist()
         for column in [*columns, self.graph.index.to_series()]:
             if len(rows) < most:
@@ -104,5 +107,7 @@ def _bytes(held: Graph | Graphs) -> int:
     """Roughly, with 200 bytes for each id and label."""
     parts = [held.attributes] if isinstance(held, Graph) else [held.nodes, held.edge_attributes]
     edges = held.adjacency.nnz if isinstance(held, Graph) else held.edges.size
-    values = sum((8 if sp.issparse(part.matrix) else 4) * part.matrix.size for part in parts if part.matrix is not None)
+    values = sum(
+        (8 if sp.issparse(part.matrix) else 4) * part.matrix.size for part in parts if part.matrix is not None
+    )
     return 200 * len(held) + 8 * edges + values + sum(int(part.table.memory_usage().sum()) for part in parts)

@@ -1,9 +1,9 @@
 """One visitor's uploads, labels and models, in a folder. Every change is on disk before it is acknowledged.
 
-    workspace.json              the datasets, and which are open
-    uploads/<dataset>/<part>/   the files as they were uploaded
-    labels/<dataset>.json       classes, labels and undo history
-    models/<name>/              checkpoints
+workspace.json              the datasets, and which are open
+uploads/<dataset>/<part>/   the files as they were uploaded
+labels/<dataset>.json       classes, labels and undo history
+models/<name>/              checkpoints
 """
 
 import json
@@ -39,9 +39,14 @@ class Workspace:
             with unreadable("The workspace", _DAMAGED):
                 stored = json.loads(files.read_bytes(folder / INDEX))
                 if stored["format"] != FORMAT:
-                    raise InputError(f"This workspace is in format {stored['format']}. Upgrade Graphshot to open it.")
+                    raise InputError(
+                        f"This workspace is in format {stored['format']}. Upgrade Graphshot to open it."
+                    )
                 self.index = Index.model_validate(stored)
-                if any(key != each.key or (not each.files and key not in catalog.ENTRIES) for key, each in self.index.datasets.items()):
+                if any(
+                    key != each.key or (not each.files and key not in catalog.ENTRIES)
+                    for key, each in self.index.datasets.items()
+                ):
                     raise ValueError("it lists a dataset that it lacks")
 
     def _write(self, **changes: Any) -> None:
@@ -53,8 +58,14 @@ class Workspace:
 
     def choices(self, kind: Kind | None = None) -> list[tuple[str, str]]:
         """The title and key of each upload and catalog dataset."""
-        uploads = [(each.title, each.key) for each in self.index.datasets.values() if each.files and kind in (each.kind, None)]
-        return uploads + [(name, name) for name, entry in catalog.ENTRIES.items() if kind in (entry.kind, None)]
+        uploads = [
+            (each.title, each.key)
+            for each in self.index.datasets.values()
+            if each.files and kind in (each.kind, None)
+        ]
+        return uploads + [
+            (name, name) for name, entry in catalog.ENTRIES.items() if kind in (entry.kind, None)
+        ]
 
     def dataset(self, key: object) -> Dataset:
         if isinstance(key, str) and key in self.index.datasets:
@@ -74,15 +85,24 @@ class Workspace:
 
     def make_current(self, dataset: Dataset) -> None:
         with self.lock:
-            self._write(current=self.index.current | {dataset.kind: dataset.key}, datasets=self.index.datasets | {dataset.key: dataset})
+            self._write(
+                current=self.index.current | {dataset.kind: dataset.key},
+                datasets=self.index.datasets | {dataset.key: dataset},
+            )
 
     def upload(self, kind: Kind, sources: Mapping[str, str | None], **options: Any) -> Dataset:
         """Copy in and open uploaded files. `sources` maps "source", "nodes" and "labels" to their paths."""
-        limits.check_size("uploads in a workspace", sum(bool(d.files) for d in self.index.datasets.values()) + 1, "This workspace")
+        limits.check_size(
+            "uploads in a workspace",
+            sum(bool(d.files) for d in self.index.datasets.values()) + 1,
+            "This workspace",
+        )
         key = f"upload-{secrets.token_hex(6)}"
         dataset = staged(kind, sources, self.folder / "uploads" / key, **options)
         titles = {title for title, _ in self.choices()}
-        dataset.title = next(t for n in count(1) if (t := dataset.title + (f" ({n})" if n > 1 else "")) not in titles)
+        dataset.title = next(
+            t for n in count(1) if (t := dataset.title + (f" ({n})" if n > 1 else "")) not in titles
+        )
         try:
             self.open(dataset)
         except BaseException:
@@ -92,7 +112,9 @@ class Workspace:
 
     def remove(self, dataset: Dataset) -> None:
         with self.lock:
-            self._write(datasets={key: each for key, each in self.index.datasets.items() if key != dataset.key})
+            self._write(
+                datasets={key: each for key, each in self.index.datasets.items() if key != dataset.key}
+            )
             self._labels.pop(dataset.key, None)
             self._labels_path(dataset).unlink(missing_ok=True)
             shutil.rmtree(self.folder / "uploads" / dataset.key, ignore_errors=True)
@@ -115,7 +137,9 @@ class Workspace:
         key = ("first labels", dataset.signature())
         if key not in self.transient:
             graph: Any = shared.data(dataset)
-            self.transient[key] = labelling.start(graph.labels.values(), {} if graph.fully_labelled else graph.labels)
+            self.transient[key] = labelling.start(
+                graph.labels.values(), {} if graph.fully_labelled else graph.labels
+            )
         return self.transient[key]
 
     def has_own_labels(self, dataset: Dataset) -> bool:
@@ -131,7 +155,10 @@ class Workspace:
     # Models
 
     def models(self) -> dict[str, Path]:
-        found = sorted((self.folder / "models").glob(f"[!.]*/{checkpoint.CONFIG}"), key=lambda path: -path.stat().st_mtime)
+        found = sorted(
+            (self.folder / "models").glob(f"[!.]*/{checkpoint.CONFIG}"),
+            key=lambda path: -path.stat().st_mtime,
+        )
         return {path.parent.name: path.parent for path in found}
 
     def model_folder(self, name: object) -> Path:
@@ -147,20 +174,29 @@ class Workspace:
 
     def check_room_for_model(self) -> None:
         if len(self.models()) >= limits.most("models in a workspace"):
-            raise InputError(f"This workspace holds its limit of {len(self.models())} models. Delete one in the Models tab.")
+            raise InputError(
+                f"This workspace holds its limit of {len(self.models())} models. Delete one in the Models tab."
+            )
 
     def add_model(self, model: COLA | RAHNet) -> str:
         with self.lock:
             self.check_room_for_model()
-            stem = re.sub(r"[^a-z0-9]+", "-", f"{type(model).__name__} {model.trained_on.split(':')[0][:40]}".lower()).strip("-")
-            name = next(name for n in count(1) if not (self.folder / "models" / (name := f"{stem}-{n}")).exists())
+            stem = re.sub(
+                r"[^a-z0-9]+", "-", f"{type(model).__name__} {model.trained_on.split(':')[0][:40]}".lower()
+            ).strip("-")
+            name = next(
+                name for n in count(1) if not (self.folder / "models" / (name := f"{stem}-{n}")).exists()
+            )
             self._write()
             model.save(self.folder / "models" / name)
         return name
 
     def use_model(self, dataset: Dataset, name: str | None) -> None:
         with self.lock:
-            self._write(datasets=self.index.datasets | {dataset.key: self.dataset(dataset.key).model_copy(update={"model": name})})
+            self._write(
+                datasets=self.index.datasets
+                | {dataset.key: self.dataset(dataset.key).model_copy(update={"model": name})}
+            )
 
     def delete_model(self, name: object) -> None:
         with self.lock:

@@ -23,24 +23,50 @@ from engine.compare.run import benchmark_steps
 from engine.fewshot.episodes import PROTOCOLS
 
 _METHODS = "methods"
-_QUICK = {"nodes": ["cola", "training-free", "gcn", "label-propagation"], "graphs": ["rahnet", "graphsage", "logit-adjustment", "forest"]}
+_QUICK = {
+    "nodes": ["cola", "training-free", "gcn", "label-propagation"],
+    "graphs": ["rahnet", "graphsage", "logit-adjustment", "forest"],
+}
 _STUDIES = {name: plan.read_study(name) for name in plan.STUDIES}
-_HEADINGS = {"accuracy": "accuracy, %", "interval": "± (95%)", "seconds": "seconds a run", "memory_mb": "peak MB", "gpu_memory_mb": "peak GPU MB"}
+_HEADINGS = {
+    "accuracy": "accuracy, %",
+    "interval": "± (95%)",
+    "seconds": "seconds a run",
+    "memory_mb": "peak MB",
+    "gpu_memory_mb": "peak GPU MB",
+}
 
 
 def _questions(kind: str) -> list[tuple[str, str]]:
-    return [("Methods side by side", _METHODS)] + [(study.about, name) for name, study in _STUDIES.items() if study.kind == kind]
+    return [("Methods side by side", _METHODS)] + [
+        (study.about, name) for name, study in _STUDIES.items() if study.kind == kind
+    ]
 
 
 class CompareTab:
     def __init__(self) -> None:
         loose = {"allow_custom_value": True}  # the handlers check them
         with gr.Row(elem_classes="gs-actions"):
-            self.dataset = gr.Dropdown(["Digits"], label="Dataset", scale=2, min_width=160, elem_id="compare-dataset", **loose)  # type: ignore[arg-type]
-            self.study = gr.Dropdown(_questions("nodes"), label="Question", scale=4, min_width=240, elem_id="compare-study", **loose)  # type: ignore[arg-type]
+            self.dataset = gr.Dropdown(
+                ["Digits"], label="Dataset", scale=2, min_width=160, elem_id="compare-dataset", **loose
+            )  # type: ignore[arg-type]
+            self.study = gr.Dropdown(
+                _questions("nodes"),
+                label="Question",
+                scale=4,
+                min_width=240,
+                elem_id="compare-study",
+                **loose,
+            )  # type: ignore[arg-type]
             self.job = JobView("compare", "Run")
         self.methods = {
-            kind: gr.CheckboxGroup(list(names), value=_QUICK[kind], label="Methods", visible=kind == "nodes", elem_id=f"compare-{kind}")
+            kind: gr.CheckboxGroup(
+                list(names),
+                value=_QUICK[kind],
+                label="Methods",
+                visible=kind == "nodes",
+                elem_id=f"compare-{kind}",
+            )
             for kind, names in plan.METHODS.items()
         }
         with gr.Row():
@@ -49,12 +75,23 @@ class CompareTab:
             self.k_shot = gr.Number(5, label="Shots (k)", precision=0, min_width=80)
             self.protocol = gr.Dropdown(list(PROTOCOLS), label="Protocol", min_width=150)
             self.imbalance = imbalance_input("compare")
-            self.recipe = gr.Dropdown(["paper", "default"], label="Recipe that the study changes", min_width=200, visible=False)
+            self.recipe = gr.Dropdown(
+                ["paper", "default"], label="Recipe that the study changes", min_width=200, visible=False
+            )
         self.job.place(with_curves=False)
         self.table, self.plots = panel("compare-table"), plots("compare-plots")
         self.download = gr.Button("Download the results (CSV, Markdown and settings)", visible=False)
         self.results = [self.table, self.plots, self.download]
-        self.form = [self.dataset, self.study, *self.methods.values(), self.n_way, self.k_shot, self.protocol, self.imbalance, self.recipe]
+        self.form = [
+            self.dataset,
+            self.study,
+            *self.methods.values(),
+            self.n_way,
+            self.k_shot,
+            self.protocol,
+            self.imbalance,
+            self.recipe,
+        ]
 
     def _found(self, workspace: Workspace) -> Results | None:
         job = self.job.job(workspace)
@@ -63,7 +100,11 @@ class CompareTab:
     def show_results(self, workspace: Workspace) -> dict[Any, Any]:
         if not (results := self._found(workspace)):
             empty = "Every method gets the same splits, tasks and seeds. Your own labelled uploads from the other tabs are in the list too."
-            return {self.table: note(empty), self.plots: gr.update(figures=[]), self.download: gr.update(visible=False)}
+            return {
+                self.table: note(empty),
+                self.plots: gr.update(figures=[]),
+                self.download: gr.update(visible=False),
+            }
         rows, setup = results.table, results.setup
         rows = rows.drop(columns="note") if not rows["note"].any() else rows
         about = f"{setup['data']}. Seeds {', '.join(map(str, setup['seeds']))}, on {setup['hardware']}."
@@ -79,7 +120,13 @@ class CompareTab:
         study = study if study in _STUDIES and _STUDIES[study].kind == dataset.kind else _METHODS
         nodes = dataset.kind == "nodes"
         visible = {box: kind == dataset.kind and study == _METHODS for kind, box in self.methods.items()}
-        visible |= {self.n_way: nodes, self.k_shot: nodes, self.protocol: nodes, self.imbalance: not nodes, self.recipe: study != _METHODS}  # type: ignore[arg-type]
+        visible |= {
+            self.n_way: nodes,
+            self.k_shot: nodes,
+            self.protocol: nodes,
+            self.imbalance: not nodes,
+            self.recipe: study != _METHODS,
+        }  # type: ignore[arg-type]
         return {component: gr.update(visible=shown) for component, shown in visible.items()} | {
             self.dataset: gr.update(choices=choices, value=dataset.key),
             self.study: gr.update(choices=_questions(dataset.kind), value=study),
@@ -93,10 +140,25 @@ class CompareTab:
             files.pack(folder / "results", folder / "results.zip")
             return folder / "results.zip"
 
-        page.on(partial(gr.on, [selected, self.dataset.select, self.study.select]), self.show_form, [self.dataset, self.study], self.form)
+        page.on(
+            partial(gr.on, [selected, self.dataset.select, self.study.select]),
+            self.show_form,
+            [self.dataset, self.study],
+            self.form,
+        )
         page.on(selected, self.show_results, (), self.results)
         page.on_download(self.download.click, export_results)
-        inputs = [self.dataset, self.study, *self.methods.values(), self.runs, self.n_way, self.k_shot, self.protocol, self.imbalance, self.recipe]
+        inputs = [
+            self.dataset,
+            self.study,
+            *self.methods.values(),
+            self.runs,
+            self.n_way,
+            self.k_shot,
+            self.protocol,
+            self.imbalance,
+            self.recipe,
+        ]
         self.job.wire(page, _comparing, inputs, self.show_results, self.results)
 
 
@@ -106,9 +168,15 @@ def _comparing(
 ) -> tuple[Call, Callable[[Any], None]]:  # fmt: skip
     dataset = workspace.dataset(key)
     options: dict[str, Any] = {"runs": runs}
-    options |= {"n_way": n_way, "k_shot": k_shot, "protocol": protocol} if dataset.kind == "nodes" else {"imbalance": imbalance_of(imbalance)}
+    options |= (
+        {"n_way": n_way, "k_shot": k_shot, "protocol": protocol}
+        if dataset.kind == "nodes"
+        else {"imbalance": imbalance_of(imbalance)}
+    )
     if study in _STUDIES and recipe in ("paper", "default"):  # by name only: neither is ever a path here
-        options |= {"study": study, "recipe": recipe} | ({"protocol": None} if _STUDIES[study].protocol else {})
+        options |= {"study": study, "recipe": recipe} | (
+            {"protocol": None} if _STUDIES[study].protocol else {}
+        )
     elif not (methods := for_nodes if dataset.kind == "nodes" else for_graphs):
         raise InputError("Tick at least one method.")
     else:

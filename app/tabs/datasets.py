@@ -86,9 +86,13 @@ class DatasetPicker:
             return show(workspace)
 
         def choose(workspace: Workspace, key: str, progress: gr.Progress = gr.Progress()) -> dict[Any, Any]:  # noqa: B008
-            return attempt(workspace, lambda: workspace.open(workspace.dataset(key), reporter(progress)), self.about)
+            return attempt(
+                workspace, lambda: workspace.open(workspace.dataset(key), reporter(progress)), self.about
+            )
 
-        def upload(workspace: Workspace, source: str, nodes: str, labels: str, column: str, weights: bool) -> dict[Any, Any]:
+        def upload(
+            workspace: Workspace, source: str, nodes: str, labels: str, column: str, weights: bool
+        ) -> dict[Any, Any]:
             sources = {"source": source, "nodes": nodes, "labels": labels}
             options = {"label_column": str(column or "").strip() or None, "weights": bool(weights)}
             return attempt(workspace, lambda: workspace.upload(self.kind, sources, **options), self.report)
@@ -103,7 +107,14 @@ class DatasetPicker:
         busy = {"show_progress": "full", "show_progress_on": self.choice}
         page.heavy(self.choice.select, choose, [self.choice], outputs, api_name=f"{self.kind}_choose", **busy)
         busy["show_progress_on"] = self.files[0]
-        page.heavy(self.load.click, upload, [*self.files, self.column, self.weights], outputs, api_name=f"{self.kind}_upload", **busy)
+        page.heavy(
+            self.load.click,
+            upload,
+            [*self.files, self.column, self.weights],
+            outputs,
+            api_name=f"{self.kind}_upload",
+            **busy,
+        )
         page.heavy(self.report.submit, correct, (), outputs, api_name=f"{self.kind}_correct", **busy)
 
 
@@ -111,8 +122,12 @@ def _report(dataset: Dataset) -> Markup:
     report = shared.data(dataset).report
     parts = [tag("h3", "Import report"), tag("ul", [tag("li", line) for line in report.lines()])]
     if dataset.files:
-        tables = [("Node", report.roles, ROLES)] + [("Edge", report.edge_roles, EDGE_ROLES)] * (dataset.kind == "nodes")
-        editable = not dataset.files["source"].lower().endswith(".zip") and any(roles for _, roles, _ in tables)
+        tables = [("Node", report.roles, ROLES)] + [("Edge", report.edge_roles, EDGE_ROLES)] * (
+            dataset.kind == "nodes"
+        )
+        editable = not dataset.files["source"].lower().endswith(".zip") and any(
+            roles for _, roles, _ in tables
+        )
         for table, roles, options in tables if editable else []:
             boxes = [
                 tag("label", column, select(f"{table}:{column}", options, role, f"Role of {column}"))
@@ -130,18 +145,31 @@ def _set_roles(workspace: Workspace, dataset: Dataset, fields: dict[str, str]) -
     if not dataset.files:
         raise InputError("A catalog dataset's columns are fixed.")
     before = shared.data(dataset)
-    roles, edge_roles = ({name[5:]: role for name, role in fields.items() if name.startswith(table)} for table in ("Node:", "Edge:"))
+    roles, edge_roles = (
+        {name[5:]: role for name, role in fields.items() if name.startswith(table)}
+        for table in ("Node:", "Edge:")
+    )
     for single in ("class", "id"):  # choosing a new one is enough; the old one need not be unset
         if any(role == single != before.report.roles.get(column) for column, role in roles.items()):
-            roles |= {c: "ignore" for c, role in before.report.roles.items() if role == single == roles.get(c)}
+            roles |= {
+                c: "ignore" for c, role in before.report.roles.items() if role == single == roles.get(c)
+            }
     changed = dataset.model_copy(
-        update={"roles": roles, "edge_roles": edge_roles, "label_column": None, "model": None, "weights": dataset.weights or "weight" in edge_roles.values()}
+        update={
+            "roles": roles,
+            "edge_roles": edge_roles,
+            "label_column": None,
+            "model": None,
+            "weights": dataset.weights or "weight" in edge_roles.values(),
+        }
     )
     after = shared.data(changed)
     if isinstance(after, Graph) and workspace.has_own_labels(dataset):
         record = workspace.labels(dataset)
         if lost := record.labels.keys() - set(after.ids):
-            raise InputError(f"With those ids, {len(lost):,} of your labels would lose their nodes. Upload the files again instead.")
+            raise InputError(
+                f"With those ids, {len(lost):,} of your labels would lose their nodes. Upload the files again instead."
+            )
         if after.labels != before.labels and not after.fully_labelled:
             workspace.save_labels(dataset, labelling.label(record, after.labels | record.labels))
     workspace.open(changed)

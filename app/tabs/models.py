@@ -29,46 +29,106 @@ def _listing(workspace: Workspace) -> Markup:
         try:
             config = checkpoint.read_config(folder)
             score = next(iter(config["scores"].values()), float("nan"))
-            about = [config["method"], config["trained_on"], config["recipe"], str(config["seed"]), float(score)]
+            about = [
+                config["method"],
+                config["trained_on"],
+                config["recipe"],
+                str(config["seed"]),
+                float(score),
+            ]
         except (ValueError, KeyError, TypeError, AttributeError):
             about = ["damaged", "", "", "", float("nan")]
         used = ", ".join(each.title for each in workspace.index.datasets.values() if each.model == name)
-        rows.append([name, *about, used, time.strftime("%Y-%m-%d %H:%M", time.gmtime(folder.stat().st_mtime))])
+        rows.append(
+            [name, *about, used, time.strftime("%Y-%m-%d %H:%M", time.gmtime(folder.stat().st_mtime))]
+        )
     if not rows:
-        return tag("div.gs-step", "You have no models yet. Each one that you train is kept here. You can also pull or upload one below.")
-    return table(pd.DataFrame(rows, columns=["model", "method", "trained on", "recipe", "seed", "test score, %", "in use for", "saved (UTC)"]))
+        return tag(
+            "div.gs-step",
+            "You have no models yet. Each one that you train is kept here. You can also pull or upload one below.",
+        )
+    return table(
+        pd.DataFrame(
+            rows,
+            columns=[
+                "model",
+                "method",
+                "trained on",
+                "recipe",
+                "seed",
+                "test score, %",
+                "in use for",
+                "saved (UTC)",
+            ],
+        )
+    )
 
 
 class ModelsTab:
     def __init__(self) -> None:
         self.listing = panel("models-list")
         with gr.Row(elem_classes="gs-actions"):
-            self.choice = gr.Dropdown([], label="Model", scale=2, min_width=200, allow_custom_value=True, elem_id="models-choice")
+            self.choice = gr.Dropdown(
+                [], label="Model", scale=2, min_width=200, allow_custom_value=True, elem_id="models-choice"
+            )
             self.use = gr.Button("Use on the open dataset", variant="primary", min_width=220)
-            self.download, self.delete = gr.Button("Download", min_width=110), gr.Button("Delete", variant="stop", min_width=90)
+            self.download, self.delete = (
+                gr.Button("Download", min_width=110),
+                gr.Button("Delete", variant="stop", min_width=90),
+            )
         self.said = panel("models-said")
         with gr.Accordion("Hugging Face Hub", open=True):
-            login = "A push uses your own login." if limits.hosted() else "A push uses this machine's login (hf auth login)."
-            gr.HTML(note(tag("b", "A RAHNet model contains its training graphs"), f", so whoever can read the repository can read them. {login}"))
+            login = (
+                "A push uses your own login."
+                if limits.hosted()
+                else "A push uses this machine's login (hf auth login)."
+            )
+            gr.HTML(
+                note(
+                    tag("b", "A RAHNet model contains its training graphs"),
+                    f", so whoever can read the repository can read them. {login}",
+                )
+            )
             if os.environ.get("SPACE_ID"):  # anywhere else this button raises
                 gr.LoginButton()
             with gr.Row(elem_classes="gs-actions"):
-                self.repository = gr.Textbox(label="Repository", placeholder="owner/name", max_length=200, scale=2)
+                self.repository = gr.Textbox(
+                    label="Repository", placeholder="owner/name", max_length=200, scale=2
+                )
                 self.private = gr.Checkbox(True, label="Private", min_width=100)
-                self.push, self.pull = gr.Button("Push the model", min_width=140), gr.Button("Pull", min_width=80)
+                self.push, self.pull = (
+                    gr.Button("Push the model", min_width=140),
+                    gr.Button("Pull", min_width=80),
+                )
         with gr.Accordion("Files", open=True):
-            kept = f"It is deleted after {limits.HOSTED_WORKSPACE_DAYS} days without a visit, or sooner if this host loses its disk." if limits.hosted() else "It stays on this machine until you delete it."
-            gr.HTML(note(f"Your workspace holds your uploads, labels and models, and this browser remembers it. {kept}"))
+            kept = (
+                f"It is deleted after {limits.HOSTED_WORKSPACE_DAYS} days without a visit, or sooner if this host loses its disk."
+                if limits.hosted()
+                else "It stays on this machine until you delete it."
+            )
+            gr.HTML(
+                note(
+                    f"Your workspace holds your uploads, labels and models, and this browser remembers it. {kept}"
+                )
+            )
             with gr.Row():
                 self.save = gr.Button("Download the workspace", min_width=200)
-                self.open = gr.UploadButton("Open a workspace file", file_types=[".zip"], min_width=200, elem_id="workspace-open")
-                self.add = gr.UploadButton("Upload a model's zip", file_types=[".zip"], min_width=200, elem_id="model-add")
+                self.open = gr.UploadButton(
+                    "Open a workspace file", file_types=[".zip"], min_width=200, elem_id="workspace-open"
+                )
+                self.add = gr.UploadButton(
+                    "Upload a model's zip", file_types=[".zip"], min_width=200, elem_id="model-add"
+                )
         self.outputs = [self.listing, self.choice, self.said]
 
     def show(self, workspace: Workspace, chosen: str | None = None, said: object = None) -> dict[Any, Any]:
         names = list(workspace.models())
         choice = gr.update(choices=names, value=chosen if chosen in names else next(iter(names), None))
-        return {self.listing: _listing(workspace), self.choice: choice, self.said: tag("div.gs-step", said) if said else ""}
+        return {
+            self.listing: _listing(workspace),
+            self.choice: choice,
+            self.said: tag("div.gs-step", said) if said else "",
+        }
 
     def wire(self, page: Page, selected: Any) -> None:
         def list_models(workspace: Workspace) -> dict[Any, Any]:
@@ -80,7 +140,11 @@ class ModelsTab:
             dataset = workspace.current("nodes" if nodes else "graphs")
             (shared.scene if nodes else inspect)(dataset, folder)  # fails here if the model does not fit
             workspace.use_model(dataset, name)
-            return self.show(workspace, name, f"{name} is now in use for {dataset.title}, in {'Label nodes' if nodes else 'Rare classes'}.")
+            return self.show(
+                workspace,
+                name,
+                f"{name} is now in use for {dataset.title}, in {'Label nodes' if nodes else 'Rare classes'}.",
+            )
 
         def delete_model(workspace: Workspace, name: str | None) -> dict[Any, Any]:
             if name == "":  # the visitor thought better of it
@@ -88,15 +152,29 @@ class ModelsTab:
             workspace.delete_model(name)
             return self.show(workspace, None, f"Deleted {name}.")
 
-        def push_model(workspace: Workspace, name: str, repository: str, private: bool, login: gr.OAuthToken | None = None) -> dict[Any, Any]:
+        def push_model(
+            workspace: Workspace,
+            name: str,
+            repository: str,
+            private: bool,
+            login: gr.OAuthToken | None = None,
+        ) -> dict[Any, Any]:
             model = shared.model(workspace.model_folder(name))
             if _token(login) is False:
                 raise InputError("Sign in with Hugging Face first. A push is made with your own login.")
             address = hub.push_model(model, str(repository), private is not False, _token(login))
-            return self.show(workspace, name, ["Pushed to ", tag("a", address, href=address, target="_blank", rel="noopener"), "."])
+            return self.show(
+                workspace,
+                name,
+                ["Pushed to ", tag("a", address, href=address, target="_blank", rel="noopener"), "."],
+            )
 
-        def pull_model(workspace: Workspace, repository: str, login: gr.OAuthToken | None = None) -> dict[Any, Any]:
-            name = workspace.add_model(engine.load_model(hub.PREFIX + hub.repository(str(repository)), "cpu", _token(login)))
+        def pull_model(
+            workspace: Workspace, repository: str, login: gr.OAuthToken | None = None
+        ) -> dict[Any, Any]:
+            name = workspace.add_model(
+                engine.load_model(hub.PREFIX + hub.repository(str(repository)), "cpu", _token(login))
+            )
             return self.show(workspace, name, f"Pulled it as {name}.")
 
         def add_model(workspace: Workspace, path: str) -> dict[Any, Any]:
@@ -116,7 +194,11 @@ class ModelsTab:
 
         def open_workspace(workspace: Workspace, path: str) -> dict[Any, Any]:
             count = store.merge_archive(_uploaded(path), workspace)
-            return self.show(workspace, None, f"Opened {count} dataset{'s' * (count != 1)}, with labels and models, beside what you had.")
+            return self.show(
+                workspace,
+                None,
+                f"Opened {count} dataset{'s' * (count != 1)}, with labels and models, beside what you had.",
+            )
 
         page.on(selected, list_models, (), self.outputs)
         busy = {"show_progress": "full", "show_progress_on": self.choice}
@@ -124,7 +206,9 @@ class ModelsTab:
         confirm = "(key, name) => [key, !name || confirm(`Delete ${name} for good?`) ? name : '']"
         page.on(self.delete.click, delete_model, [self.choice], self.outputs, js=confirm)
         busy["show_progress_on"] = self.repository
-        page.heavy(self.push.click, push_model, [self.choice, self.repository, self.private], self.outputs, **busy)
+        page.heavy(
+            self.push.click, push_model, [self.choice, self.repository, self.private], self.outputs, **busy
+        )
         page.heavy(self.pull.click, pull_model, [self.repository], self.outputs, **busy)
         page.heavy(self.add.upload, add_model, [self.add], self.outputs)
         page.heavy(self.open.upload, open_workspace, [self.open], self.outputs)

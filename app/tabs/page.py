@@ -29,7 +29,9 @@ def told_plainly() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError, MemoryError) as error:
-        raise gr.Error(escape(explain_failure(error)), title="That did not work", duration=20, print_exception=False) from None
+        raise gr.Error(
+            escape(explain_failure(error)), title="That did not work", duration=20, print_exception=False
+        ) from None
 
 
 def with_workspace(handler: Callable[..., Any]) -> Callable[..., Any]:
@@ -66,14 +68,35 @@ class Page:
     opened: Any  # the event after which the key is known
     file: gr.File  # hidden; downloads pass through it
 
-    def on(self, trigger: Callable[..., Any], handler: Callable[..., Any], inputs: Any = (), outputs: Any = (), **options: Any) -> Any:
+    def on(
+        self,
+        trigger: Callable[..., Any],
+        handler: Callable[..., Any],
+        inputs: Any = (),
+        outputs: Any = (),
+        **options: Any,
+    ) -> Any:
         """Run `handler(workspace, *inputs)`. Visitors do not wait for each other."""
-        defaults = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": None, "api_name": handler.__name__}
+        defaults = {
+            "show_progress": "hidden",
+            "api_visibility": "private",
+            "concurrency_limit": None,
+            "api_name": handler.__name__,
+        }
         return trigger(with_workspace(handler), [self.key, *inputs], list(outputs), **defaults | options)
 
-    def heavy(self, trigger: Callable[..., Any], handler: Callable[..., Any], inputs: Any = (), outputs: Any = (), **options: Any) -> Any:
+    def heavy(
+        self,
+        trigger: Callable[..., Any],
+        handler: Callable[..., Any],
+        inputs: Any = (),
+        outputs: Any = (),
+        **options: Any,
+    ) -> Any:
         """`on`, for work that may take much memory or time. Only a few such run at once."""
-        return self.on(trigger, handler, inputs, outputs, concurrency_limit=3, concurrency_id="heavy", **options)
+        return self.on(
+            trigger, handler, inputs, outputs, concurrency_limit=3, concurrency_id="heavy", **options
+        )
 
     def on_download(self, trigger: Callable[..., Any], write: Callable[..., Path], inputs: Any = ()) -> None:
         """Hand the browser the file that `write(workspace, folder, *inputs)` makes in `folder`."""

@@ -15,9 +15,20 @@ _RECIPES = ("default", "paper")
 def inputs(kind: type) -> list[Any]:
     with gr.Accordion("Training settings", open=False), gr.Row():
         return [
-            gr.Radio(list(_RECIPES), value="default", label="Recipe", info="paper is the authors' own, and slower", elem_id=f"{kind.__name__}-recipe"),
+            gr.Radio(
+                list(_RECIPES),
+                value="default",
+                label="Recipe",
+                info="paper is the authors' own, and slower",
+                elem_id=f"{kind.__name__}-recipe",
+            ),
             gr.Number(0, label="Seed", precision=0),
-            gr.Textbox(label="Changes to the recipe", placeholder="steps: 200, learning_rate: 0.002", max_length=500, elem_id=f"{kind.__name__}-changes"),
+            gr.Textbox(
+                label="Changes to the recipe",
+                placeholder="steps: 200, learning_rate: 0.002",
+                max_length=500,
+                elem_id=f"{kind.__name__}-changes",
+            ),
         ]
 
 

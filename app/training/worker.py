@@ -31,7 +31,10 @@ class Worker:
                 # The server's own copy of the code, whatever the current folder holds.
                 start = f"import sys; sys.path[0] = {str(Path(__file__).parents[2])!r}; import {__name__} as w; w.serve()"
                 self._process = subprocess.Popen(
-                    [sys.executable, "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment.for_worker()
+                    [sys.executable, "-c", start],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=environment.for_worker(),
                 )
                 with suppress(psutil.Error):  # clicks come before training
                     psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
@@ -55,8 +58,14 @@ class Worker:
                 message = pickle.load(process.stdout)
                 finished = isinstance(message, Outcome)
                 yield message
-        except (EOFError, OSError, pickle.UnpicklingError):  # it died: by Stop, or by the system for its memory
-            yield Outcome(error=f"The training process ended early. {OUT_OF_MEMORY.replace('This ran', 'It may have run')}")
+        except (
+            EOFError,
+            OSError,
+            pickle.UnpicklingError,
+        ):  # it died: by Stop, or by the system for its memory
+            yield Outcome(
+                error=f"The training process ended early. {OUT_OF_MEMORY.replace('This ran', 'It may have run')}"
+            )
         finally:
             if not finished:
                 self.stop()

@@ -25,20 +25,40 @@ def tag(kind: str, /, *children: object, **attributes: object) -> Markup:
     name, *classes = kind.split(".")
     attributes = {"class": " ".join(classes) or None} | attributes
     written = "".join(
-        f' {key.replace("_", "-")}="{escape(value)}"' for key, value in attributes.items() if value is not None and value is not False
+        f' {key.replace("_", "-")}="{escape(value)}"'
+        for key, value in attributes.items()
+        if value is not None and value is not False
     )
     return Markup(f"<{name}{written}>" + ("" if name in ("input", "img") else f"{escape(children)}</{name}>"))
 
 
-def button(label: object, act: str, kind: str = "", disabled: bool = False, title: str | None = None, **data: object) -> Markup:
+def button(
+    label: object, act: str, kind: str = "", disabled: bool = False, title: str | None = None, **data: object
+) -> Markup:
     """A button whose click reaches Python as `{"act": act, **data}`, with the panel's fields."""
     values = {f"data_{key}": value for key, value in data.items()}
-    return tag(f"button.gs-button{kind}", label, type="button", disabled=disabled, title=title, data_act=act, **values)
+    return tag(
+        f"button.gs-button{kind}",
+        label,
+        type="button",
+        disabled=disabled,
+        title=title,
+        data_act=act,
+        **values,
+    )
 
 
 def field(name: str, placeholder: str, act: str) -> Markup:
     """A text box in which Enter presses the button of `act`."""
-    return tag("input.gs-field", type="text", placeholder=placeholder, aria_label=placeholder, data_field=name, data_enter=act, maxlength=200)
+    return tag(
+        "input.gs-field",
+        type="text",
+        placeholder=placeholder,
+        aria_label=placeholder,
+        data_field=name,
+        data_enter=act,
+        maxlength=200,
+    )
 
 
 def select(name: str, options: Iterable[str], chosen: str | None, label: str) -> Markup:
@@ -59,7 +79,9 @@ def problem(message: object) -> Markup:
 
 
 def tiles(values: Iterable[tuple[str, str]]) -> Markup:
-    return tag("div.gs-tiles", [tag("div.gs-tile", tag("b", value), tag("span", label)) for value, label in values])
+    return tag(
+        "div.gs-tiles", [tag("div.gs-tile", tag("b", value), tag("span", label)) for value, label in values]
+    )
 
 
 def table(frame: pd.DataFrame) -> Markup:

@@ -47,9 +47,13 @@ class GraphTrial:
             run.settings = dataclasses.asdict(model.settings)
             if model.settings.retrieved:
                 found = model.retrieve(self.test, min(5, model.settings.retrieved))
-                run.more["matches of the right class"] = 100 * (found.match_label == found.id.map(self.test.labels)).mean()
+                run.more["matches of the right class"] = (
+                    100 * (found.match_label == found.id.map(self.test.labels)).mean()
+                )
                 if model.settings.vote:
-                    run.more["without the vote"] = evaluate_graphs(model, self.test, retrieval=False).balanced_accuracy
+                    run.more["without the vote"] = evaluate_graphs(
+                        model, self.test, retrieval=False
+                    ).balanced_accuracy
             if self.inspect:
                 run.details = _inspect(model, self.train.labelled())
         return run
@@ -60,20 +64,32 @@ def _inspect(model: RAHNet, train: Graphs) -> dict[str, pd.DataFrame]:
     details, classes = {}, model.classes
     if model.settings.classifier_steps:
         before, after = model.weight_norms()
-        details["weight-norms"] = pd.DataFrame({"class": classes, "before stage two": before, "after stage two": after})
+        details["weight-norms"] = pd.DataFrame(
+            {"class": classes, "before stage two": before, "after stage two": after}
+        )
     if model.settings.retrieved:
-        found = model.retrieve(train.take(sample_rows(len(train), _INSPECTED).numpy()), model.settings.retrieved)
+        found = model.retrieve(
+            train.take(sample_rows(len(train), _INSPECTED).numpy()), model.settings.retrieved
+        )
         own = pd.Series(model.class_sizes) / len(train)
         retrieved = found.match_label.value_counts(normalize=True).reindex(classes, fill_value=0)
         after = (own + model.settings.retrieved * retrieved) / (1 + model.settings.retrieved)
         details["retrieval-shares"] = pd.DataFrame(
-            {"class": classes, "before retrieval": 100 * own.to_numpy(), "after retrieval": 100 * after.to_numpy()}
+            {
+                "class": classes,
+                "before retrieval": 100 * own.to_numpy(),
+                "after retrieval": 100 * after.to_numpy(),
+            }
         )
         tail = train.targets(classes) == len(classes) - 1
-        matched = np.isin(train.ids, model.retrieve(train.take(np.flatnonzero(tail)), model.settings.retrieved).match_id)
+        matched = np.isin(
+            train.ids, model.retrieve(train.take(np.flatnonzero(tail)), model.settings.retrieved).match_id
+        )
         rows = np.union1d(sample_rows(len(train), _INSPECTED).numpy(), np.flatnonzero(tail | matched))
         shown = train.take(rows)
         x, y = lay_out(model.embed(shown)).T
         role = np.select([tail[rows], matched[rows]], ["rarest class", "retrieved for it"], "other")
-        details["tail-map"] = pd.DataFrame({"x": x, "y": y, "class": list(shown.labels.values()), "role": role})
+        details["tail-map"] = pd.DataFrame(
+            {"x": x, "y": y, "class": list(shown.labels.values()), "role": role}
+        )
     return details

@@ -33,7 +33,14 @@ class NodeTrial:
 
     @classmethod
     def draw(
-        cls, graph: Graph, seed: int, device: torch.device, n_way: int, k_shot: int, n_tasks: int, protocol: str
+        cls,
+        graph: Graph,
+        seed: int,
+        device: torch.device,
+        n_way: int,
+        k_shot: int,
+        n_tasks: int,
+        protocol: str,
     ) -> "NodeTrial":
         split = split_classes(graph, n_way, seed) if protocol == "class-split" else None
         episodes = draw_episodes(graph, n_way, k_shot, 20, n_tasks, seed, split[2] if split else None)
@@ -60,7 +67,9 @@ class NodeTrial:
                 raise InputError(f"train_on must be all, test-classes or other-classes, not '{part}'.")
             tested = np.isin(graph.targets()[0], self._classes("train_on")[2])
             graph = graph.subgraph(np.flatnonzero(tested == (part == "test-classes")))
-        if COLA(str(variant.recipe)).settings.classifier == "logistic":  # the paper trains on tasks like the test's
+        if (
+            COLA(str(variant.recipe)).settings.classifier == "logistic"
+        ):  # the paper trains on tasks like the test's
             settings = dict(zip(("ways", "shots"), self.episodes.support.shape[1:])) | settings
         model, curve = COLA(str(variant.recipe), self.seed, self.device, **settings), []
 
@@ -85,7 +94,9 @@ class NodeTrial:
             return (yield from baselines.label_propagation(source, episodes))
         if name == "protonet":
             if len(classes := self._classes("protonet")[0]) < 2:
-                raise InputError(f"protonet needs two training classes besides the test classes, and has {len(classes)}.")
+                raise InputError(
+                    f"protonet needs two training classes besides the test classes, and has {len(classes)}."
+                )
             return (yield from baselines.protonet(source, graph, episodes, classes, self.seed))
         embedding = yield from {"grace": baselines.grace, "sugrl": baselines.sugrl}[name](source)
         return Labeler.from_space(graph, Space.of({"embedding": embedding}, {"embedding": 1})).solve(episodes)

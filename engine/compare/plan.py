@@ -48,7 +48,9 @@ def methods(kind: str, names: Sequence[str] | str | None, protocol: str) -> list
     if not names:
         names = [name for name in known if name != "protonet" or protocol == "class-split"]
     if unknown := [name for name in names if name not in known]:
-        raise InputError(f"There is no method {listing(unknown)} for {kind}. Choose from {listing(known, 20)}.")
+        raise InputError(
+            f"There is no method {listing(unknown)} for {kind}. Choose from {listing(known, 20)}."
+        )
     return [Variant(name, known[name]) for name in dict.fromkeys(names)]
 
 
@@ -57,7 +59,11 @@ def read_study(name: str, recipe: str | None = None) -> Study:
     if name not in STUDIES and not Path(name).is_file():
         raise InputError(f"There is no study '{name}'. Give one of {listing(STUDIES, 20)}, or a YAML file.")
     values = read_yaml(STUDIES.get(name, Path(name)))
-    with unreadable(name, "A study needs 'kind' (nodes or graphs), and 'variants', each a name with its settings."):
+    with unreadable(
+        name, "A study needs 'kind' (nodes or graphs), and 'variants', each a name with its settings."
+    ):
         base = recipe or values.get("recipe", "paper")
-        variants = [Variant(str(label), base, dict(changes or {})) for label, changes in values["variants"].items()]
+        variants = [
+            Variant(str(label), base, dict(changes or {})) for label, changes in values["variants"].items()
+        ]
         return Study(values["kind"], values.get("about", ""), values.get("protocol"), variants)

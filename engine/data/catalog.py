@@ -42,7 +42,9 @@ class Entry:
     sha256: str = ""  # of all files end to end, where they are pickles
 
 
-ENTRIES = {name: Entry(name, **values) for name, values in read_yaml(Path(__file__).with_suffix(".yaml")).items()}
+ENTRIES = {
+    name: Entry(name, **values) for name, values in read_yaml(Path(__file__).with_suffix(".yaml")).items()
+}
 
 
 def find(name: str) -> Entry | None:
@@ -62,7 +64,9 @@ def fetch(entry: Entry) -> Steps[Path]:
     """The folder with an entry's files: in `GRAPHSHOT_DATA`, or else in the cache, downloaded if need be."""
     inner = Path(entry.folder or entry.name, "raw")
     cache = files.home() / "datasets" / inner
-    shared = [Path(os.environ["GRAPHSHOT_DATA"]).expanduser() / inner] if os.environ.get("GRAPHSHOT_DATA") else []
+    shared = (
+        [Path(os.environ["GRAPHSHOT_DATA"]).expanduser() / inner] if os.environ.get("GRAPHSHOT_DATA") else []
+    )
     for folder in [*shared, cache]:
         if all((folder / name).is_file() for name in entry.files):
             return folder
@@ -104,7 +108,9 @@ def _verify(entry: Entry, folder: Path) -> None:
     if entry.sha256:
         digest = hashlib.sha256(b"".join((folder / name).read_bytes() for name in entry.files)).hexdigest()
         if digest != entry.sha256:
-            raise InputError(f"The files of {entry.name} in {folder} are not the published ones. Delete them.")
+            raise InputError(
+                f"The files of {entry.name} in {folder} are not the published ones. Delete them."
+            )
 
 
 def read(entry: Entry, folder: Path) -> Graph | Graphs:

@@ -73,7 +73,9 @@ class Graphs:
 
     def fingerprint(self) -> str:
         """Tells collections apart by their ids, labels and edges."""
-        return hashlib.sha256(repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()).hexdigest()
+        return hashlib.sha256(
+            repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()
+        ).hexdigest()
 
     def labelled(self) -> "Graphs":
         if len(self.labels) == len(self):

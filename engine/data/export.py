@@ -22,7 +22,9 @@ TABLE_FORMATS, GRAPH_FORMATS = (".csv", ".tsv", ".txt", ".parquet", ""), (".grap
 
 def check_format(path: Path, formats: tuple[str, ...]) -> None:
     if files.suffix(path) not in formats or path.is_dir():
-        raise InputError(f"Cannot write {path}. Give a file name that ends in {', '.join(filter(None, formats))}.")
+        raise InputError(
+            f"Cannot write {path}. Give a file name that ends in {', '.join(filter(None, formats))}."
+        )
 
 
 def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
@@ -38,7 +40,9 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
             safe[column] = shield(as_text(safe[column]))
         safe.columns = shield(pd.Series(safe.columns, dtype="str"))
         # Excel needs the byte-order mark to read anything beyond ASCII.
-        plain = all(as_text(safe[column]).str.isascii().all() for column in safe.select_dtypes(exclude="number"))
+        plain = all(
+            as_text(safe[column]).str.isascii().all() for column in safe.select_dtypes(exclude="number")
+        )
         encoding = "utf-8" if plain and "".join(safe.columns).isascii() else "utf-8-sig"
         safe.to_csv(draft, sep="\t" if files.suffix(path) == ".tsv" else ",", index=False, encoding=encoding)
 
@@ -66,9 +70,16 @@ def export_predictions(graph: Graph, predictions: pd.DataFrame, path: str | os.P
     # Gephi shows `label` as a node's name, so the class goes by `class`.
     table = table.rename(columns={"class": "original_class"}).rename(columns={"label": "class"})
     columns: dict[str, list] = {}
-    for name, own_name in zip(table.columns, [*predictions.columns, *graph.attributes.table.columns.drop(graph.attributes.columns("id"))]):
-        if name == "confidence" or (name not in predictions and graph.attributes.roles.get(own_name) == "number"):
-            columns[name] = [None if np.isnan(value) else value for value in parse_numbers(table[name]).tolist()]
+    for name, own_name in zip(
+        table.columns,
+        [*predictions.columns, *graph.attributes.table.columns.drop(graph.attributes.columns("id"))],
+    ):
+        if name == "confidence" or (
+            name not in predictions and graph.attributes.roles.get(own_name) == "number"
+        ):
+            columns[name] = [
+                None if np.isnan(value) else value for value in parse_numbers(table[name]).tolist()
+            ]
         else:
             columns[name] = [_NOT_XML.sub(" ", text) or None for text in as_text(table[name])]
     if (shown := graph.attributes.names()) is not None:
@@ -76,7 +87,9 @@ def export_predictions(graph: Graph, predictions: pd.DataFrame, path: str | os.P
     ids = columns.pop("id")
     network = nx.Graph()
     for row, node in enumerate(ids):
-        network.add_nodes_from([(node, {name: cells[row] for name, cells in columns.items() if cells[row] is not None})])
+        network.add_nodes_from(
+            [(node, {name: cells[row] for name, cells in columns.items() if cells[row] is not None})]
+        )
     edges = sp.triu(graph.adjacency, format="coo")
     weights = edges.data.astype(str).astype(float).tolist()  # 0.1, and not float32's 0.10000000149
     network.add_weighted_edges_from((ids[u], ids[v], w) for u, v, w in zip(edges.row, edges.col, weights))

@@ -80,7 +80,11 @@ class Features:
                 f"The model was trained on {self.width:,} features a row, and this data has {width:,}. "
                 "Use data with the same features, or train a model on this data."
             )
-        words = self._counter(vocabulary=self.vocabulary).transform(self._text(source)) if self.vocabulary else None
+        words = (
+            self._counter(vocabulary=self.vocabulary).transform(self._text(source))
+            if self.vocabulary
+            else None
+        )
         return self._join(self._blocks(source, self._numeric(source), words), len(source))
 
     def _column(self, source: Attributes, name: str) -> pd.Series:
@@ -118,7 +122,9 @@ class Features:
         else:
             sample = _dense(numeric[sample_rows(size, _SAMPLE).numpy()])
             zero = (sample == 0) | np.isnan(sample)
-            counts = (zero | (sample > 0)).all(0) & ((2 * zero.sum(0) > len(sample)) | (zero | (sample == 1)).all(0))
+            counts = (zero | (sample > 0)).all(0) & (
+                (2 * zero.sum(0) > len(sample)) | (zero | (sample == 1)).all(0)
+            )
             if self.scaling == "row_sum" and not self.numbers and not (sample < 0).any():
                 counts[:] = True
             elif self.scaling == "standard" or counts.sum() < _MIN_COUNT_COLUMNS:
@@ -156,7 +162,9 @@ class Features:
         self.vocabulary = counter.get_feature_names_out().tolist()
         return words
 
-    def _blocks(self, source: Attributes, numeric: Matrix, words: Matrix | None, fit: bool = False) -> list[Matrix]:
+    def _blocks(
+        self, source: Attributes, numeric: Matrix, words: Matrix | None, fit: bool = False
+    ) -> list[Matrix]:
         counts, blocks = self.arrays["counts"], []
         if not counts.all():
             rest = _dense(numeric[:, ~counts] if counts.any() else numeric)
@@ -168,7 +176,10 @@ class Features:
             blocks.append(scores)
         if self.categories:
             blocks.append(sp.hstack([self._one_hot(source, name) for name in self.categories], "csr"))
-        bags = {"count_idf": (numeric if counts.all() else numeric[:, counts]) if counts.any() else None, "word_idf": words}
+        bags = {
+            "count_idf": (numeric if counts.all() else numeric[:, counts]) if counts.any() else None,
+            "word_idf": words,
+        }
         for name, bag in bags.items():
             if bag is not None:
                 blocks.append(self._weigh(sp.csr_array(bag, dtype=np.float32), name, fit))
@@ -189,8 +200,13 @@ class Features:
             if fit:
                 found = np.bincount(bag.indices, minlength=bag.shape[1])
                 self.arrays[name] = (np.log((1 + bag.shape[0]) / (1 + found)) + 1).astype(np.float32)
-            values, power = np.copysign(np.log1p(np.abs(values)), values) * self.arrays[name].take(bag.indices), 2
-        sums = sp.csr_array((np.abs(values) ** power, bag.indices, bag.indptr), bag.shape) @ np.ones(bag.shape[1], np.float32)
+            values, power = (
+                np.copysign(np.log1p(np.abs(values)), values) * self.arrays[name].take(bag.indices),
+                2,
+            )
+        sums = sp.csr_array((np.abs(values) ** power, bag.indices, bag.indptr), bag.shape) @ np.ones(
+            bag.shape[1], np.float32
+        )
         values /= np.repeat(np.maximum(sums, 1e-24) ** (1 / power), np.diff(bag.indptr))
         return sp.csr_array((values, bag.indices, bag.indptr), bag.shape)
 

@@ -36,7 +36,18 @@ EDGE_ID = ("id", "edgeid", "suid", "index", "")
 NODE_ID = ("id", "nodeid", "node", "vertexid", "vertex", "key", "sharedname", "name")
 GRAPH_ID = ("graphid", "graph", "graphindex", "graphindicator")
 CLASS = (
-    *("class", "label", "classlabel", "graphlabel", "nodelabel", "labels", "category", "topic", "target", "y"),
+    *(
+        "class",
+        "label",
+        "classlabel",
+        "graphlabel",
+        "nodelabel",
+        "labels",
+        "category",
+        "topic",
+        "target",
+        "y",
+    ),
     *("group", "community", "cluster", "club", "gt", "type", "labelv", "value", "modularityclass"),
 )
 NAME = ("name", "label", "displayname", "sharedname", "title", "fullname", "username")

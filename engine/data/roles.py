@@ -43,8 +43,16 @@ def assign_roles(
         roles[column] = role
     if {"confidence", "source"} <= set(roles) and table["source"].isin(["given", "predicted"]).all():
         # An export of ours, in which the class column that it was made from is not a feature either.
-        own = headers.find(roles, ["class"] if "label" not in roles or roles["label"] == "name" else ["label"])
-        stale = [c for c in roles if headers.plain(c.removeprefix("original_")) in headers.CLASS[:8] and c != own and roles[c] != "name"]
+        own = headers.find(
+            roles, ["class"] if "label" not in roles or roles["label"] == "name" else ["label"]
+        )
+        stale = [
+            c
+            for c in roles
+            if headers.plain(c.removeprefix("original_")) in headers.CLASS[:8]
+            and c != own
+            and roles[c] != "name"
+        ]
         roles |= {column: "ignore" for column in ("confidence", "source", *stale) if column not in fixed}
         predicted = (table["source"] == "predicted").sum()
         report.count(predicted, f"Classes in {source} that were a model's predictions, now read as labels")
@@ -66,7 +74,9 @@ def read_classes(values: pd.Series, source: str, report: Report) -> pd.Series:
         marks |= text == "NA"
     report.count(marks.sum(), f"Classes in {source} read as unknown", text[marks].unique())
     text = text.mask(marks, "")
-    if others[others != ""].str.fullmatch(r"-?\d+\.0").all():  # whole numbers, as pandas saves them beside gaps
+    if (
+        others[others != ""].str.fullmatch(r"-?\d+\.0").all()
+    ):  # whole numbers, as pandas saves them beside gaps
         text = text.str.removesuffix(".0")
     names = pd.Series(text[text != ""].unique(), dtype="str")
     limits.check_size("classes", len(names), f"Column '{values.name}' of {source}")
@@ -93,7 +103,9 @@ def _guess(values: pd.Series, source: str, report: Report) -> str:
         return "name"
     if _ID_LIKE.search(header) and distinct > 0.9:
         return "ignore"
-    for role in ("date", "number") if filled.str.contains(r"\d[-/. ]\w+[-/. ]\d|, \d{4}").any() else ("number",):
+    for role in (
+        ("date", "number") if filled.str.contains(r"\d[-/. ]\w+[-/. ]\d|, \d{4}").any() else ("number",)
+    ):
         try:
             parse_column(values, role)
             return role

@@ -54,9 +54,13 @@ def evaluate_nodes(
         episodes = draw_episodes(graph, n_way, k_shot, n_query, n_tasks, seed)
         return score_episodes(graph, episodes, labeler.solve(episodes))
     parts = [
-        draw_episodes(graph, n_way, k_shot, n_query, max(1, n_tasks // splits), run, split_classes(graph, n_way, run)[2])
+        draw_episodes(
+            graph, n_way, k_shot, n_query, max(1, n_tasks // splits), run, split_classes(graph, n_way, run)[2]
+        )
         for run in range(seed * splits, (seed + 1) * splits)
     ]
     queries = min(part.query.shape[2] for part in parts)
-    episodes = Episodes(*map(np.concatenate, zip(*((p.classes, p.support, p.query[..., :queries]) for p in parts))))
+    episodes = Episodes(
+        *map(np.concatenate, zip(*((p.classes, p.support, p.query[..., :queries]) for p in parts)))
+    )
     return score_episodes(graph, episodes, labeler.solve(episodes), splits)

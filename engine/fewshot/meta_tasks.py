@@ -12,7 +12,9 @@ def find_supports(keys: Tensor, support: Tensor, shots: int) -> Tensor:
     return most_similar(keys.detach().flatten(0, 1), support.detach(), shots)[1].unflatten(0, keys.shape[:2])
 
 
-def task_loss(queries: Tensor, supports: Tensor, temperature: float, negatives: Tensor | None = None) -> Tensor:
+def task_loss(
+    queries: Tensor, supports: Tensor, temperature: float, negatives: Tensor | None = None
+) -> Tensor:
     """The supervised contrastive loss, averaged over ways and tasks.
 
     queries: [tasks, ways, d]. supports: [tasks, ways, shots, d]. A query's positives are its own way's
@@ -35,4 +37,8 @@ def true_label_ratio(y: Tensor, queries: Tensor, supports: Tensor) -> Tensor:
 
 def gather(embeddings: Tensor, rows: Tensor) -> Tensor:
     """`embeddings[rows]`, by a faster kernel whose gradient is the same on every CPU run."""
-    return F.embedding(rows, embeddings) if not embeddings.is_cuda else embeddings.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+    return (
+        F.embedding(rows, embeddings)
+        if not embeddings.is_cuda
+        else embeddings.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+    )

@@ -29,7 +29,11 @@ class Space:
     def of(cls, views: dict[str, Tensor], prior: dict[str, float]) -> "Space":
         total = sum(prior[name] for name in views)
         widths = {name: view.shape[1] for name, view in views.items()}
-        return cls(torch.cat([view.cpu() for view in views.values()], 1), widths, {n: prior[n] / total for n in views})
+        return cls(
+            torch.cat([view.cpu() for view in views.values()], 1),
+            widths,
+            {n: prior[n] / total for n in views},
+        )
 
     def blended(self, rows: Tensor | slice, weights: Tensor | None = None) -> Tensor:
         """Unit vectors whose inner products are those of the views, weighted as given or by the prior."""
@@ -102,7 +106,11 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
         x = source.x
     smooth = Smoother(source)
     has_features = bool(model.features["nodes"].size if model else x.shape[1])
-    spectral = x if model and not has_features and isinstance(x, Tensor) else structure_features(graph.adjacency, device)
+    spectral = (
+        x
+        if model and not has_features and isinstance(x, Tensor)
+        else structure_features(graph.adjacency, device)
+    )
     views = {"structure": F.normalize(smooth.page_rank(spectral, 0.2, 4), dim=1)}
     learned = [_lift(_components(smooth.page_rank(_unit(encoder.project(source))), _RANK))] if model else []
     if not has_features:

@@ -24,7 +24,9 @@ def representatives(points: Tensor, fixed: Tensor, weights: Tensor, free: Tensor
     centres = torch.stack(seeds, dim=1)
     for _ in range(_ROUNDS):
         likeness, cluster = (points @ centres.mT).max(2)
-        pull = torch.zeros(_RESTARTS, count, len(points)).scatter_(1, cluster[:, None], (weights * (likeness > covered))[:, None])
+        pull = torch.zeros(_RESTARTS, count, len(points)).scatter_(
+            1, cluster[:, None], (weights * (likeness > covered))[:, None]
+        )
         centres = F.normalize(pull @ points + 1e-6 * centres, dim=2)
     gains = weights * (likeness - covered).clamp(min=0)
     best = int(gains.sum(1).argmax())

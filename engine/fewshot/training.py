@@ -18,7 +18,11 @@ from engine.sparse import Matrix
 
 
 def train_encoder(
-    x: Matrix, adjacency: sp.csr_array, settings: Settings, device: torch.device, watch: np.ndarray | None = None
+    x: Matrix,
+    adjacency: sp.csr_array,
+    settings: Settings,
+    device: torch.device,
+    watch: np.ndarray | None = None,
 ) -> Steps[GCN]:
     """Train an encoder. `watch` holds class numbers, which only feed the true-label ratio that is shown."""
     s, size = settings, x.shape[0]

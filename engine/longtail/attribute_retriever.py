@@ -67,9 +67,19 @@ class AttributeRetriever(Retriever):
         mean = batch.per_graph(x) / size.clamp(min=1)
         spread = (batch.per_graph(x * x) / size.clamp(min=1) - mean * mean).clamp(min=0).sqrt()
         sizes = torch.cat([size, links / 2, links / size.clamp(min=1)], dim=1).log1p()
-        unsigned = torch.cat([edges.values[..., : self.end_width].abs(), edges.values[..., self.end_width :]], dim=-1)
-        waves = [_mean_waves(unsigned, edges.mask, self.edge_waves), _mean_waves(nodes.values, nodes.mask, self.node_waves)]
-        return Index(edges, nodes, torch.cat([*waves, 0.2 * sizes[:, :2]], dim=1), torch.cat([mean, spread, sizes], dim=1))
+        unsigned = torch.cat(
+            [edges.values[..., : self.end_width].abs(), edges.values[..., self.end_width :]], dim=-1
+        )
+        waves = [
+            _mean_waves(unsigned, edges.mask, self.edge_waves),
+            _mean_waves(nodes.values, nodes.mask, self.node_waves),
+        ]
+        return Index(
+            edges,
+            nodes,
+            torch.cat([*waves, 0.2 * sizes[:, :2]], dim=1),
+            torch.cat([mean, spread, sizes], dim=1),
+        )
 
     def compare(self, queries: Index, rows: Tensor, corpus: Index, candidates: Tensor) -> Tensor:
         edges = self.align(queries.edges[rows[:, None]].trimmed(), corpus.edges[candidates].trimmed())[0]
@@ -77,7 +87,9 @@ class AttributeRetriever(Retriever):
         nodes = transport(_distances(a.values, b.values, 0), a.mask, b.mask)[0]
         gaps = queries.summaries[rows[:, None]] - corpus.summaries[candidates]
         width = self.node_map.shape[1]
-        return torch.stack([edges, nodes, *(gap.norm(dim=-1) for gap in gaps.split([width, width, 1, 1, 1], dim=-1))], dim=-1)
+        return torch.stack(
+            [edges, nodes, *(gap.norm(dim=-1) for gap in gaps.split([width, width, 1, 1, 1], dim=-1))], dim=-1
+        )
 
     def align(self, query: Sets, match: Sets) -> tuple[Tensor, Tensor]:
         return transport(_distances(query.values, match.values, self.end_width), query.mask, match.mask)
@@ -87,7 +99,9 @@ class AttributeRetriever(Retriever):
 
     def head_start(self, parts: Tensor) -> Tensor:
         """For each training graph, a bonus for lying where graphs are sparse: hubs are near to everything."""
-        return self.hub_weight * self.distance(parts).topk(min(_CLOSEST, parts.shape[1]), largest=False)[0].mean(1)
+        return self.hub_weight * self.distance(parts).topk(min(_CLOSEST, parts.shape[1]), largest=False)[
+            0
+        ].mean(1)
 
     def learn(self, candidates: Tensor, parts: Tensor, y: Tensor, steps: int) -> Steps[None]:
         """Maximise each training graph's vote for its own class (Goldberger et al. 2004), classes balanced."""
@@ -123,4 +137,10 @@ def _distances(a: Tensor, b: Tensor, signed: int) -> Tensor:
     inner = a[..., signed:] @ b[..., signed:].mT
     if signed:
         inner += (a[..., :signed] @ b[..., :signed].mT).abs_()
-    return inner.mul_(-2).add_(a.square().sum(-1)[..., None]).add_(b.square().sum(-1)[..., None, :]).clamp_(min=0).sqrt_()
+    return (
+        inner.mul_(-2)
+        .add_(a.square().sum(-1)[..., None])
+        .add_(b.square().sum(-1)[..., None, :])
+        .clamp_(min=0)
+        .sqrt_()
+    )

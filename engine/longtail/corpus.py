@@ -43,7 +43,9 @@ class Corpus(nn.Module):
         self._index: Index | None = None
 
     def arrays(self) -> dict[str, Tensor]:
-        return {field.name: torch.from_numpy(getattr(self.graphs, field.name)) for field in fields(self.graphs)}
+        return {
+            field.name: torch.from_numpy(getattr(self.graphs, field.name)) for field in fields(self.graphs)
+        }
 
     def learn(self, seed: int, pretrained: Pretrained) -> Steps[Matches]:
         """Train the retriever, and return what each training graph retrieves among the others."""
@@ -104,6 +106,10 @@ class Corpus(nn.Module):
     def _choose(self, candidates: Tensor, parts: Tensor, count: int) -> Matches:
         """The strongest votes. A class's vote is shared among its graphs, so a rare class is not outnumbered."""
         distances = self.retriever.distance(parts)
-        strength, best = ((self.head_start - self._log_sizes())[candidates] - distances).topk(min(count, distances.shape[1]))
+        strength, best = ((self.head_start - self._log_sizes())[candidates] - distances).topk(
+            min(count, distances.shape[1])
+        )
         distances, order = distances.gather(1, best).sort(dim=1, stable=True)
-        return Matches(candidates.gather(1, best.gather(1, order)), distances, strength.gather(1, order).softmax(1))
+        return Matches(
+            candidates.gather(1, best.gather(1, order)), distances, strength.gather(1, order).softmax(1)
+        )

@@ -17,7 +17,10 @@ def log_votes(shares: Tensor) -> Tensor:
 
 def fit_weights(evidence: Tensor, y: Tensor, prior: Tensor) -> Tensor:
     """The weights that make the validation classes most likely, each class counting the same."""
-    evidence, balance = evidence.double(), 1 / torch.bincount(y, minlength=evidence.shape[1]).clamp(min=1).double()
+    evidence, balance = (
+        evidence.double(),
+        1 / torch.bincount(y, minlength=evidence.shape[1]).clamp(min=1).double(),
+    )
 
     def loss(logs: np.ndarray) -> float:
         logits = evidence @ (prior * torch.from_numpy(logs).exp())

@@ -69,7 +69,9 @@ def matching_set(graphs: Encoded, random: np.random.Generator, queries: int = _Q
         if not query.num_edges() or any(rx.is_isomorphic(query, other) for other in alike):
             continue
         alike.append(query)
-        row = np.array([rx.is_subgraph_isomorphic(g, query, induced=True, call_limit=_VF2_STEPS) for g in corpus])
+        row = np.array(
+            [rx.is_subgraph_isomorphic(g, query, induced=True, call_limit=_VF2_STEPS) for g in corpus]
+        )
         if 0 < row.mean() < 1:
             (found if _MATCH_SHARE[0] <= row.mean() <= _MATCH_SHARE[1] else spare).append((query, row))
         yield Progress("Labelling subgraphs with VF2", len(found), queries)
@@ -95,7 +97,9 @@ class _Samples:
     def embed(self, retriever: StructureRetriever, rows: Tensor) -> Sets:
         ends, mask = self.ends[rows], self.mask[rows]
         starts = torch.arange(rows.numel(), device=rows.device).view(*rows.shape, 1, 1) * self.nodes
-        values = retriever.embed_edges((ends + starts).view(-1, 2).T, mask.view(-1, 1), rows.numel() * self.nodes)
+        values = retriever.embed_edges(
+            (ends + starts).view(-1, 2).T, mask.view(-1, 1), rows.numel() * self.nodes
+        )
         return Sets(values.view(*mask.shape, -1), mask, ends)
 
 
@@ -119,7 +123,9 @@ def pretrain(retriever: StructureRetriever, data: MatchingSet, steps: int) -> St
         places = torch.cat([draws[0] * split, split + draws[1] * (len(data.corpus) - split)], dim=1)
         picked = ranked[queries].gather(1, places.long().clamp(max=len(data.corpus) - 1))
         sets = samples.embed(retriever, torch.cat([queries[:, None], picked], dim=1))
-        query, corpus = (Sets(sets.values[:, part], sets.mask[:, part], sets.ends) for part in (slice(1), slice(1, None)))
+        query, corpus = (
+            Sets(sets.values[:, part], sets.mask[:, part], sets.ends) for part in (slice(1), slice(1, None))
+        )
         return {"loss": hinge_loss(*retriever.align(query, corpus)[0].chunk(2, dim=1))}
 
     trainer = Trainer(retriever.train().parameters(), losses, 3e-3, 5e-4)
@@ -138,5 +144,7 @@ def mean_average_precision(retriever: StructureRetriever | None, data: MatchingS
         rows = torch.arange(len(samples.mask), device=device)
         sets = samples.embed(retriever, rows)
         corpus = sets[rows[count:]]
-        distances = torch.stack([retriever.align(sets[row[None]], corpus)[0] for row in rows[:count]]).cpu().numpy()
+        distances = (
+            torch.stack([retriever.align(sets[row[None]], corpus)[0] for row in rows[:count]]).cpu().numpy()
+        )
     return float(np.mean([average_precision_score(row, -d) for row, d in zip(data.matches, distances)]))

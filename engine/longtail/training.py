@@ -73,19 +73,27 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
             view = distort(view, data.continuous, s.jitter, s.warp)
         both = network.encoder(view)
         h = both[: len(y)]
-        terms = {"base": cross_entropy(both, y.repeat(len(both) // len(y))) if s.classify_views else cross_entropy(h, y)}
+        terms = {
+            "base": cross_entropy(both, y.repeat(len(both) // len(y)))
+            if s.classify_views
+            else cross_entropy(h, y)
+        }
         loss = terms["base"]
         if matches is not None:
             current = bank.index_copy(0, batch.rows, h)
             found = current.index_select(0, matches[batch.rows].flatten()).unflatten(0, (len(y), -1))
-            terms["retrieval"] = cross_entropy((network.attend(h, found.shape[1])[..., None] * found).sum(1), y)
+            terms["retrieval"] = cross_entropy(
+                (network.attend(h, found.shape[1])[..., None] * found).sum(1), y
+            )
             loss = loss + s.retrieval_weight * terms["retrieval"]
             bank.copy_(current.detach())
         if s.contrast != "none":
             centres, alpha = None, 1.0
             if s.contrast == "balanced":
                 centres, alpha = h @ network.centres.T + s.temperature * prior, s.alpha
-            terms["contrast"] = contrastive_loss(network.project(both), y, s.temperature, centres, alpha).mean()
+            terms["contrast"] = contrastive_loss(
+                network.project(both), y, s.temperature, centres, alpha
+            ).mean()
             loss = loss + s.contrast_weight * terms["contrast"]
         return {"loss": loss} | (terms if len(terms) > 1 else {})
 
@@ -116,7 +124,11 @@ def train_classifier(network: Network, data: TrainingSet, s: Settings, phase: st
         classifier.weight.mul_((s.max_norm / classifier.weight.norm(dim=1, keepdim=True)).clamp(max=1))
 
     trainer = Trainer(
-        classifier.parameters(), losses, s.learning_rate, s.classifier_decay, after=cap if s.max_norm else None
+        classifier.parameters(),
+        losses,
+        s.learning_rate,
+        s.classifier_decay,
+        after=cap if s.max_norm else None,
     )
     yield from trainer.run(phase, s.classifier_steps)
     network.zero_grad()

@@ -23,7 +23,11 @@ def test_a_loaded_cola_gives_the_same_answers(tmp_path, graph, cola):
 
 
 def test_a_model_keeps_its_vocabulary_and_categories(tmp_path, write):
-    nodes = write("n.csv", "id,age,city,about\n" + "".join(f"{i},{i % 5},c{i % 3},likes red number w{i % 4} and x{i}\n" for i in range(30)))
+    nodes = write(
+        "n.csv",
+        "id,age,city,about\n"
+        + "".join(f"{i},{i % 5},c{i % 3},likes red number w{i % 4} and x{i}\n" for i in range(30)),
+    )
     graph = engine.load_graph(write("e.csv", "source,target\n0,1\n1,2\n"), nodes)
     model = engine.COLA(steps=3, device="cpu").fit(graph)
     model.save(tmp_path / "m")
@@ -40,12 +44,19 @@ def test_a_loaded_rahnet_gives_the_same_answers(tmp_path, rahnet, parts):
 
 def test_the_ready_models_score_what_their_cards_say():
     cola, rahnet = (engine.load_model(ready_folder(name), "cpu") for name in ("Digits", "Digit graphs"))
-    scores = engine.evaluate_nodes(engine.Labeler("Digits", cola), 10, 5).mean, engine.evaluate_graphs(rahnet, held_out(rahnet, engine.load_graphs("Digit graphs"))).balanced_accuracy
+    scores = (
+        engine.evaluate_nodes(engine.Labeler("Digits", cola), 10, 5).mean,
+        engine.evaluate_graphs(
+            rahnet, held_out(rahnet, engine.load_graphs("Digit graphs"))
+        ).balanced_accuracy,
+    )
     assert scores == pytest.approx([next(iter(model.scores.values())) for model in (cola, rahnet)], abs=0.6)
 
 
 def edit(folder, **changes):
-    (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | changes))
+    (folder / "config.json").write_text(
+        json.dumps(json.loads((folder / "config.json").read_text()) | changes)
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,7 +95,9 @@ def test_saving_never_overwrites_other_files(write, cola):
 
 @pytest.mark.parametrize("existing", [False, True])
 @pytest.mark.parametrize("writes", range(3))
-def test_a_disk_that_fills_while_saving_leaves_the_old_model_or_the_new(tmp_path, monkeypatch, cola, rahnet, existing, writes):
+def test_a_disk_that_fills_while_saving_leaves_the_old_model_or_the_new(
+    tmp_path, monkeypatch, cola, rahnet, existing, writes
+):
     folder, done = tmp_path / "m", []
     if existing:
         cola.save(folder)
@@ -97,7 +110,11 @@ def test_a_disk_that_fills_while_saving_leaves_the_old_model_or_the_new(tmp_path
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(OSError, match="space"):
         rahnet.save(folder)
-    assert type(engine.load_model(folder)) is type(rahnet if writes == 2 else cola) if existing else not folder.exists()
+    assert (
+        type(engine.load_model(folder)) is type(rahnet if writes == 2 else cola)
+        if existing
+        else not folder.exists()
+    )
 
 
 def test_a_process_killed_at_each_step_of_saving_leaves_a_whole_model(tmp_path, cola):
@@ -118,7 +135,13 @@ for step, folder in enumerate(sys.argv[1:]):
     for folder in folders:
         cola.save(folder)
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    ended = subprocess.run([sys.executable, "-c", script, *folders], cwd=Path(engine.__file__).parents[1], env=environment, capture_output=True, check=True)
+    ended = subprocess.run(
+        [sys.executable, "-c", script, *folders],
+        cwd=Path(engine.__file__).parents[1],
+        env=environment,
+        capture_output=True,
+        check=True,
+    )
     assert ended.stdout.split() == [b"%d" % signal.SIGKILL] * 3
     assert [checkpoint.read_config(folder)["method"] for folder in folders] == ["COLA", "COLA", "RAHNet"]
     assert [type(engine.load_model(folder)).__name__ for folder in folders] == ["COLA", "COLA", "RAHNet"]

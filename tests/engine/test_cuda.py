@@ -24,7 +24,11 @@ def descend(capture, reads_back=False):
 
 
 def test_a_captured_step_is_the_eager_step_and_falls_back_to_it():
-    (eager, _), (captured, did), (fallen, could) = descend(False), descend(True), descend(True, reads_back=True)
+    (eager, _), (captured, did), (fallen, could) = (
+        descend(False),
+        descend(True),
+        descend(True, reads_back=True),
+    )
     assert (did, could) == (True, False)
     torch.testing.assert_close(captured, eager)
     torch.testing.assert_close(fallen, eager)
@@ -44,7 +48,10 @@ def test_cola_is_captured_and_agrees_with_the_cpu(graph, caplog, options):
     assert score == pytest.approx(engine.evaluate_nodes(engine.Labeler(graph, model)).mean, abs=0.5)
 
 
-@pytest.mark.parametrize("options", [{}, {"batch_size": 10}, {"recipe": "paper", "retriever_steps": 20}, {"recipe": "augmentation"}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"batch_size": 10}, {"recipe": "paper", "retriever_steps": 20}, {"recipe": "augmentation"}],
+)
 def test_rahnet_is_captured_and_agrees_with_the_cpu(parts, caplog, options):
     model = engine.RAHNet(**QUICK_RAHNET | {"device": "cuda"} | options).fit(*parts)
     assert "without a CUDA graph" not in caplog.text

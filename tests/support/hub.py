@@ -38,7 +38,10 @@ class StandInHub(Loopback):
                 return reply({"error": "No rights"}, 403 if user else 401)
             known, private = name in self.repos, asked.get("private") or asked.get("visibility") == "private"
             self.repos.setdefault(name, {"private": bool(private), "files": {}, "asked": asked})
-            return reply({"url": f"{self.url}/{'spaces/' * (asked.get('type') == 'space')}{name}"}, 409 if known else 200)
+            return reply(
+                {"url": f"{self.url}/{'spaces/' * (asked.get('type') == 'space')}{name}"},
+                409 if known else 200,
+            )
         found = re.fullmatch(r"(?:/api/(?:models|spaces))?/([^/]+/[^/]+)(?:/(\w+)/[^/]+/?(.*))?", path)
         repo = found and self.repos.get(found[1])
         if not repo or (repo["private"] and not found[1].startswith(f"{user}/")):
@@ -49,7 +52,14 @@ class StandInHub(Loopback):
         files = repo["files"]
         if action == "preupload":
             asked = json.loads(request.body)["files"]
-            return reply({"files": [{"path": each["path"], "uploadMode": "regular", "shouldIgnore": False} for each in asked]})
+            return reply(
+                {
+                    "files": [
+                        {"path": each["path"], "uploadMode": "regular", "shouldIgnore": False}
+                        for each in asked
+                    ]
+                }
+            )
         if action == "commit":
             for line in map(json.loads, request.body.splitlines()):
                 if line["key"] == "file":
@@ -58,8 +68,17 @@ class StandInHub(Loopback):
                     del files[line["value"]["path"]]
             return reply({"commitUrl": f"{self.url}/{name}/commit/{SHA}", "commitOid": SHA})
         if action == "tree":
-            return reply([{"type": "file", "path": path, "size": len(body), "oid": SHA} for path, body in files.items()])
+            return reply(
+                [
+                    {"type": "file", "path": path, "size": len(body), "oid": SHA}
+                    for path, body in files.items()
+                ]
+            )
         if action == "resolve":
-            return 200, files[file], {"X-Repo-Commit": SHA, "ETag": f'"{hashlib.sha1(files[file]).hexdigest()}"'}
+            return (
+                200,
+                files[file],
+                {"X-Repo-Commit": SHA, "ETag": f'"{hashlib.sha1(files[file]).hexdigest()}"'},
+            )
         siblings = [{"rfilename": path, "size": len(body)} for path, body in files.items()]
         return reply({"id": name, "sha": SHA, "private": repo["private"], "siblings": siblings})

@@ -23,4 +23,8 @@ def shots(graph, count):
 
 def edge_set(graph):
     edges = graph.adjacency.tocoo()
-    return {(graph.ids[u], graph.ids[v]): float(w) for u, v, w in zip(edges.row, edges.col, edges.data) if graph.ids[u] < graph.ids[v]}
+    return {
+        (graph.ids[u], graph.ids[v]): float(w)
+        for u, v, w in zip(edges.row, edges.col, edges.data)
+        if graph.ids[u] < graph.ids[v]
+    }

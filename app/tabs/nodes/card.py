@@ -22,7 +22,11 @@ def picture(graph: Graph, row: int) -> Markup | None:
         return None
     pixels, file = graph.attributes.matrix[row].reshape(graph.image_shape), io.BytesIO()
     Image.fromarray((255 - 255 * pixels / max(pixels.max(), 1)).astype(np.uint8)).save(file, "PNG")
-    return tag("img", src=f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}", alt="The node's picture")
+    return tag(
+        "img",
+        src=f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}",
+        alt="The node's picture",
+    )
 
 
 def class_dot(bench: Bench, name: str | None) -> Markup:
@@ -32,7 +36,15 @@ def class_dot(bench: Bench, name: str | None) -> Markup:
 def links(bench: Bench, rows: list[int], notes: list[str] | None = None) -> Markup:
     """Buttons that select other nodes."""
     buttons = [
-        button([class_dot(bench, name), picture(bench.graph, row) or _short(bench.scene.titles.iloc[row], 36), more and tag("small", more)], "pick", row=row)
+        button(
+            [
+                class_dot(bench, name),
+                picture(bench.graph, row) or _short(bench.scene.titles.iloc[row], 36),
+                more and tag("small", more),
+            ],
+            "pick",
+            row=row,
+        )
         for row, name, more in zip(rows, bench.classes_of(rows), notes or [""] * len(rows))
     ]
     return tag("div.gs-row", buttons)
@@ -42,10 +54,20 @@ def card(bench: Bench, row: int) -> Markup:
     graph, title = bench.graph, bench.scene.titles.iloc[row]
     node = graph.ids[row]
     if node in bench.record.labels:
-        verdict = [class_dot(bench, bench.record.labels[node]), " ", tag("b", bench.record.labels[node]), ", given"]
+        verdict = [
+            class_dot(bench, bench.record.labels[node]),
+            " ",
+            tag("b", bench.record.labels[node]),
+            ", given",
+        ]
     elif bench.fitted:
         name, confidence = bench.classes_of([row])[0], bench.guesses([row])[1][0]
-        verdict = [class_dot(bench, name), " ", tag("b", name), f", predicted with {confidence:.0%} confidence"]
+        verdict = [
+            class_dot(bench, name),
+            " ",
+            tag("b", name),
+            f", predicted with {confidence:.0%} confidence",
+        ]
     else:
         verdict = ["Not labelled"]
     if bench.focus.colouring in ("truth", "errors") and node in graph.labels:
@@ -59,7 +81,10 @@ def reasons(bench: Bench, row: int) -> Markup:
     parts: list[object] = []
     if bench.fitted and (nearest := bench.fitted.nearest_labelled(row)):
         notes = [f"{_short(name, 24)}, likeness {likeness:.2f}" for _, name, likeness in nearest]
-        parts += [tag("h4", "Nearest labelled nodes"), links(bench, [other for other, _, _ in nearest], notes)]
+        parts += [
+            tag("h4", "Nearest labelled nodes"),
+            links(bench, [other for other, _, _ in nearest], notes),
+        ]
     around = bench.graph.neighbours(row)
     parts.append(tag("h4", f"{len(around):,} neighbour{'s' * (len(around) != 1)}"))
     if len(around):
@@ -80,13 +105,19 @@ def _facts(graph: Graph, row: int, title: str) -> list[str]:
         cells = as_text(source.table.iloc[row][columns].astype(object))
         if len(columns) > 3 * _COLUMNS:  # a bag of words, a column each
             cells = cells[~cells.isin(["0", "0.0"])]
-        facts = [f"{name}: {_short(value, 500)}" for name, value in cells.items() if value and value != title][:_COLUMNS]
+        facts = [
+            f"{name}: {_short(value, 500)}" for name, value in cells.items() if value and value != title
+        ][:_COLUMNS]
     if source.matrix is not None and graph.image_shape is None:
         entries = sp.coo_array(source.matrix[[row]])
         top = entries.col[np.argsort(-entries.data, kind="stable")[:_KEYWORDS]]
         if len(top):
             names = source.matrix_names
-            facts.append(f"Top keywords: {', '.join(names[i] for i in top)}" if names else f"Top features: {', '.join(f'#{i}' for i in top)}")
+            facts.append(
+                f"Top keywords: {', '.join(names[i] for i in top)}"
+                if names
+                else f"Top features: {', '.join(f'#{i}' for i in top)}"
+            )
     return facts
 
 

@@ -16,15 +16,43 @@ def desk(bench: Bench) -> Markup:
         overwritten = len(set(focus.lasso) & set(bench.labelled.tolist()))
         warning = f" {overwritten:,} of them already have your label." if overwritten else ""
         heading = tag("h3", f"{len(focus.lasso):,} nodes in the lasso")
-        subject = tag("div.gs-card", tag("div", heading, tag("p", "Choose a class to give to all of them.", warning), card.shares(bench, focus.lasso)))
+        subject = tag(
+            "div.gs-card",
+            tag(
+                "div",
+                heading,
+                tag("p", "Choose a class to give to all of them.", warning),
+                card.shares(bench, focus.lasso),
+            ),
+        )
         more = tag("div.gs-reasons", tag("h4", "Among them"), card.links(bench, focus.lasso[:8]))
     elif row is None:
         subject, more = note("Every node is labelled or skipped. Click one to change it."), Markup()
     else:
         subject, more = card.card(bench, row), card.reasons(bench, row)
-    adding = tag("div.gs-row", field("class", "New class", "add"), button("Add and label" if target is not None else "Add", "add", row=target))
-    hand = tag("div.gs-box", subject, _classes(bench, target), adding, _moves(bench, target), focus.editing and _editor(bench), more)
-    return tag("div.gs-desk", tag("div.gs-step", _step(bench), role="status"), hand, _search(bench), data_dataset=bench.dataset.key, data_scene=bench.scene.key, data_labels=len(bench.record.labels))
+    adding = tag(
+        "div.gs-row",
+        field("class", "New class", "add"),
+        button("Add and label" if target is not None else "Add", "add", row=target),
+    )
+    hand = tag(
+        "div.gs-box",
+        subject,
+        _classes(bench, target),
+        adding,
+        _moves(bench, target),
+        focus.editing and _editor(bench),
+        more,
+    )
+    return tag(
+        "div.gs-desk",
+        tag("div.gs-step", _step(bench), role="status"),
+        hand,
+        _search(bench),
+        data_dataset=bench.dataset.key,
+        data_scene=bench.scene.key,
+        data_labels=len(bench.record.labels),
+    )
 
 
 def _step(bench: Bench) -> list[object]:
@@ -37,7 +65,11 @@ def _step(bench: Bench) -> list[object]:
         return [given, "Label a node of a second class, and the rest will be classified."]
     if bench.confusion is not None:
         total, right = bench.confusion.to_numpy().sum(), np.trace(bench.confusion)
-        among = "" if bench.scene.truth and len(used) == len(bench.scene.truth[1]) else f" in these {len(used)} classes"
+        among = (
+            ""
+            if bench.scene.truth and len(used) == len(bench.scene.truth[1])
+            else f" in these {len(used)} classes"
+        )
         return [given, tag("b", f"{right / total:.1%}"), f" right on {total:,} other nodes{among}."]
     estimate = bench.scene.labeler.estimate_accuracy(bench.record.labels)
     if estimate is None:
@@ -82,12 +114,28 @@ def _editor(bench: Bench) -> Markup:
         "div.gs-box",
         tag("div.gs-row", select("old", names, None, "Class to change"), button("Remove class", "remove")),
         tag("div.gs-row", field("new", "Its new name", "rename"), button("Rename", "rename")),
-        tag("div.gs-row", select("into", names, names[-1] if names else None, "Class to merge into"), button("Merge into this", "merge")),
+        tag(
+            "div.gs-row",
+            select("into", names, names[-1] if names else None, "Class to merge into"),
+            button("Merge into this", "merge"),
+        ),
         tag("div.gs-row", button("Clear all labels", "clear"), note("Undo takes back any of these.")),
     )
 
 
 def _search(bench: Bench) -> Markup:
     found = bench.focus.found
-    results = None if found is None else tag("div.gs-list", card.links(bench, found)) if found else note("No node matches.")
-    return tag("div.gs-search", tag("div.gs-row", field("search", "Search by id, name or text", "search"), button("Search", "search")), results)
+    results = (
+        None
+        if found is None
+        else tag("div.gs-list", card.links(bench, found))
+        if found
+        else note("No node matches.")
+    )
+    return tag(
+        "div.gs-search",
+        tag(
+            "div.gs-row", field("search", "Search by id, name or text", "search"), button("Search", "search")
+        ),
+        results,
+    )

@@ -23,14 +23,22 @@ def _shades(bench: Bench, guesses: np.ndarray | None, confidence: np.ndarray) ->
     scene, slots, mode = bench.scene, bench.record.classes, bench.focus.colouring
     if mode == "truth" and scene.truth:
         spare = iter(range(max(slots.values(), default=0) + 1, 10**6))
-        return [GREY, *(colour(slots[name] if name in slots else next(spare)) for name in scene.truth[1])], scene.truth[0][scene.drawn] + 1
+        return [
+            GREY,
+            *(colour(slots[name] if name in slots else next(spare)) for name in scene.truth[1]),
+        ], scene.truth[0][scene.drawn] + 1
     if guesses is None or not bench.fitted:
         return [GREY], np.zeros(len(scene.drawn), int)
     if mode == "confidence":
         return _CONFIDENCE, np.minimum(10 * confidence, 9).astype(int)
     if mode == "errors" and scene.truth:
         truth = scene.truth[0][scene.drawn]
-        numbers = np.array([scene.truth[1].index(name) if name in scene.truth[1] else -2 for name in bench.fitted.support.classes])
+        numbers = np.array(
+            [
+                scene.truth[1].index(name) if name in scene.truth[1] else -2
+                for name in bench.fitted.support.classes
+            ]
+        )
         return [GREY, WRONG], ((numbers[guesses] != truth) & (truth >= 0)).astype(int)
     return [colour(slots[name]) for name in bench.fitted.support.classes], guesses
 
@@ -42,7 +50,9 @@ def paint(bench: Bench) -> dict[str, Any]:
     chosen = focus.lasso or ([] if bench.node is None else [bench.node])
     others = [] if focus.lasso else [row for row in bench.queue if row != bench.node]
     given = marks(scene, bench.labelled)
-    given["text"] = [f"{title}<br>{text(name)}, given" for title, name in zip(given["text"], record.labels.values())]
+    given["text"] = [
+        f"{title}<br>{text(name)}, given" for title, name in zip(given["text"], record.labels.values())
+    ]
     shade_of = {name: colour(slot) for name, slot in record.classes.items()}
     return {
         "scene": scene.key,
@@ -53,7 +63,8 @@ def paint(bench: Bench) -> dict[str, Any]:
         "names": [text(name) for name in bench.fitted.support.classes] if bench.fitted else [],
         "guesses": None if guesses is None else _packed(guesses),
         "sureness": _packed((100 * confidence).round()),
-        "rings": marks(scene, others + chosen) | {"sizes": [13] * len(others) + [10 if focus.lasso else 26] * len(chosen)},
+        "rings": marks(scene, others + chosen)
+        | {"sizes": [13] * len(others) + [10 if focus.lasso else 26] * len(chosen)},
         "given": given | {"colours": [shade_of[name] for name in record.labels.values()]},
     }
 
@@ -64,10 +75,20 @@ def _packed(values: np.ndarray) -> str:
 
 def key(bench: Bench) -> Markup:
     mode, scene = bench.focus.colouring, bench.scene
-    modes = [button(_TITLES[name], "colour", ".gs-on" * (name == mode), by=name) for name in colourings(bench)]
+    modes = [
+        button(_TITLES[name], "colour", ".gs-on" * (name == mode), by=name) for name in colourings(bench)
+    ]
     legend: list[object] = {
         "class": ["Dots are predicted."],
-        "confidence": ["Confidence from ", dot(_CONFIDENCE[0]), " 0% through ", dot(_CONFIDENCE[5]), " to ", dot(_CONFIDENCE[-1]), " 100%."],
+        "confidence": [
+            "Confidence from ",
+            dot(_CONFIDENCE[0]),
+            " 0% through ",
+            dot(_CONFIDENCE[5]),
+            " to ",
+            dot(_CONFIDENCE[-1]),
+            " 100%.",
+        ],
         "errors": [dot(WRONG), " wrong, ", dot(GREY), " right."],
         "truth": ["Dots show the true classes."],
     }[mode]
@@ -75,6 +96,16 @@ def key(bench: Bench) -> Markup:
         f" A sample of {len(scene.drawn):,} of the {len(bench.graph):,} nodes is drawn, with every labelled and "
         "suggested one. All are classified."
     )
-    source = f" The map is from the model {bench.model_folder.name}." if bench.model_folder else " The map is training-free: train COLA to improve it."
+    source = (
+        f" The map is from the model {bench.model_folder.name}."
+        if bench.model_folder
+        else " The map is training-free: train COLA to improve it."
+    )
     hints = " ◆ is a label you gave, ○ a suggestion, and the red ring the node in hand. Click a node, scroll to zoom, or take the lasso at the top right."
-    return tag("div.gs-key", tag("div.gs-row", "Colour by", modes), note(legend, hints, sampled, source), data_dataset=bench.dataset.key, data_scene=scene.key)
+    return tag(
+        "div.gs-key",
+        tag("div.gs-row", "Colour by", modes),
+        note(legend, hints, sampled, source),
+        data_dataset=bench.dataset.key,
+        data_scene=scene.key,
+    )

@@ -28,7 +28,12 @@ from engine import COLA, InputError, metrics
 from engine.fewshot.episodes import PROTOCOLS
 from engine.fewshot.replay import play_queue
 
-_EXPORTS = {"Predictions (CSV)": "predictions.csv", "Graph (GraphML)": "graph.graphml", "Graph (GEXF)": "graph.gexf", "Embeddings (CSV)": "embeddings.csv"}
+_EXPORTS = {
+    "Predictions (CSV)": "predictions.csv",
+    "Graph (GraphML)": "graph.graphml",
+    "Graph (GEXF)": "graph.gexf",
+    "Embeddings (CSV)": "embeddings.csv",
+}
 
 
 def _bench(workspace: Workspace) -> Bench:
@@ -48,7 +53,10 @@ class NodesTab:
             with gr.Column(scale=2, min_width=300):
                 self.desk = panel("desk")
         with gr.Row():
-            self.exports = {name: gr.Button(f"Export {label[0].lower()}{label[1:]}", size="md", min_width=160) for label, name in _EXPORTS.items()}
+            self.exports = {
+                name: gr.Button(f"Export {label[0].lower()}{label[1:]}", size="md", min_width=160)
+                for label, name in _EXPORTS.items()
+            }
         with gr.Column() as self.known:
             with gr.Accordion("Try it with the known labels", open=True):
                 with gr.Row():
@@ -71,7 +79,12 @@ class NodesTab:
         figures = []
         if bench.confusion is not None:
             series = {"accuracy": metrics.per_class(bench.confusion)}
-            figures = [scores.class_bars(series, "Accuracy by class, with your labels", "%", bench.record.classes, range=[0, 100]), scores.confusion(bench.confusion)]
+            figures = [
+                scores.class_bars(
+                    series, "Accuracy by class, with your labels", "%", bench.record.classes, range=[0, 100]
+                ),
+                scores.confusion(bench.confusion),
+            ]
         drawing = {"figures": [node_map(bench.scene)]} if whole else {}
         return {
             self.map: gr.update(paint=paint.paint(bench), **drawing),
@@ -83,7 +96,11 @@ class NodesTab:
     def show(self, workspace: Workspace) -> dict[Any, Any]:
         with workspace.lock:
             bench = _bench(workspace)
-            cleared = {self.known: gr.update(visible=bool(bench.scene.truth) or "hidden"), self.verdict: "", self.trial: gr.update(figures=[])}
+            cleared = {
+                self.known: gr.update(visible=bool(bench.scene.truth) or "hidden"),
+                self.verdict: "",
+                self.trial: gr.update(figures=[]),
+            }
             return self.redraw(bench, whole=True) | self.picker.show(workspace) | cleared
 
     def wire(self, page: Page) -> None:
@@ -92,48 +109,69 @@ class NodesTab:
             with workspace.lock:
                 bench = Bench(workspace, workspace.dataset(sent.get("dataset")))
                 actions.act(bench, sent)
-                return self.redraw(Bench(workspace, bench.dataset), whole=sent.get("scene") != bench.scene.key)
+                return self.redraw(
+                    Bench(workspace, bench.dataset), whole=sent.get("scene") != bench.scene.key
+                )
 
         def draw_task(workspace: Workspace, n_way: int, k_shot: int) -> dict[Any, Any]:
             with workspace.lock:
                 bench = _bench(workspace)
                 task = engine.draw_task(bench.graph, n_way, k_shot, secrets.randbits(32))
                 workspace.save_labels(bench.dataset, labelling.replace(bench.record, task))
-                said = note(f"The labels are now a {n_way}-way {k_shot}-shot task. Undo brings back those you had.")
+                said = note(
+                    f"The labels are now a {n_way}-way {k_shot}-shot task. Undo brings back those you had."
+                )
                 return self.redraw(_bench(workspace)) | {self.verdict: said}
 
         def score_tasks(workspace: Workspace, n_way: int, k_shot: int, protocol: Any) -> dict[Any, Any]:
             bench = _bench(workspace)
             result = engine.evaluate_nodes(bench.scene.labeler, n_way, k_shot, protocol=protocol)
             title = f"Accuracy by class over 1,000 {n_way}-way {k_shot}-shot tasks"
-            bars = scores.class_bars({"accuracy": result.per_class}, title, "%", bench.record.classes, range=[0, 100])
-            return {self.verdict: note(f"{result!r} (95% interval), with 20 queries a class."), self.trial: gr.update(figures=[bars])}
+            bars = scores.class_bars(
+                {"accuracy": result.per_class}, title, "%", bench.record.classes, range=[0, 100]
+            )
+            return {
+                self.verdict: note(f"{result!r} (95% interval), with 20 queries a class."),
+                self.trial: gr.update(figures=[bars]),
+            }
 
         def play(workspace: Workspace) -> Iterator[dict[Any, Any]]:
             bench, rounds = _bench(workspace), []
             for played in play_queue(bench.scene.labeler, rounds=6):
                 rounds.append(played)
                 counts = [len(each.labels) for each in rounds]
-                series = {"suggested": (counts, [round(r.suggested, 1) for r in rounds]), "random": (counts, [round(r.random, 1) for r in rounds])}
+                series = {
+                    "suggested": (counts, [round(r.suggested, 1) for r in rounds]),
+                    "random": (counts, [round(r.random, 1) for r in rounds]),
+                }
                 curve = scores.lines(series, "Accuracy on the other nodes", "labels", "%")
                 shown = Bench(workspace, bench.dataset, labelling.replace(bench.record, played.labels))
                 yield {self.map: gr.update(paint=paint.paint(shown)), self.trial: gr.update(figures=[curve])}
             with workspace.lock:
                 ending = self.redraw(_bench(workspace))
-            yield ending | {self.verdict: note("The queue was answered with the true labels. Your own are unchanged.")}
+            yield ending | {
+                self.verdict: note("The queue was answered with the true labels. Your own are unchanged.")
+            }
 
         def export_nodes(workspace: Workspace, folder: Path, name: str) -> Path:
             bench = _bench(workspace)
             if name == "embeddings.csv":
                 engine.export_embeddings(bench.graph, bench.scene.labeler.embeddings(), folder / name)
             else:
-                engine.export_predictions(bench.graph, bench.scene.labeler.predict(bench.record.labels), folder / name)
+                engine.export_predictions(
+                    bench.graph, bench.scene.labeler.predict(bench.record.labels), folder / name
+                )
             return folder / name
 
         triggers = partial(gr.on, [self.map.select, self.key.submit, self.desk.submit])
         page.on(triggers, nodes_act, (), self.live, trigger_mode="multiple", queue=False)
         page.on(self.draw.click, draw_task, [self.n_way, self.k_shot], self.outputs)
-        page.heavy(self.score.click, score_tasks, [self.n_way, self.k_shot, self.protocol], [self.verdict, self.trial])
+        page.heavy(
+            self.score.click,
+            score_tasks,
+            [self.n_way, self.k_shot, self.protocol],
+            [self.verdict, self.trial],
+        )
         page.heavy(self.play.click, play, (), self.outputs)
         for name, export in self.exports.items():
             page.on_download(export.click, export_nodes, [gr.State(name)])
@@ -149,8 +187,12 @@ def _training(workspace: Workspace, *recipe: Any) -> tuple[Call, Callable[[Any],
         model, space, positions = result
         name = workspace.add_model(model)
         if workspace.dataset(dataset.key).signature() != dataset.signature():
-            raise InputError(f"The columns' roles changed during training, so {name} is saved but not in use.")
+            raise InputError(
+                f"The columns' roles changed during training, so {name} is saved but not in use."
+            )
         shared.scene(dataset, workspace.model_folder(name), (space, positions))
         workspace.use_model(dataset, name)
 
-    return partial(work.train_nodes, recipes.model(COLA, *recipe), engine.load_graph(shared.data(dataset))), keep
+    return partial(
+        work.train_nodes, recipes.model(COLA, *recipe), engine.load_graph(shared.data(dataset))
+    ), keep

@@ -46,15 +46,28 @@ class Inspection:
 
     def summary(self) -> Markup:
         if not self.scores:
-            return note(f"The model {self.name} classified {len(self.graphs):,} graphs, whose true classes are unknown.")
+            return note(
+                f"The model {self.name} classified {len(self.graphs):,} graphs, whose true classes are unknown."
+            )
         shown = [(f"{self.scores.balanced_accuracy:.1f}%", "RAHNet, balanced accuracy")]
         if self.baseline is not None:
             shown.append((f"{self.baseline.mean():.1f}%", "plain GraphSAGE"))
-        shown += [(f"{score:.1f}%", f"{group}-shot classes ({_GROUPS[group]} graphs)") for group, score in self.scores.by_shots.items()]
+        shown += [
+            (f"{score:.1f}%", f"{group}-shot classes ({_GROUPS[group]} graphs)")
+            for group, score in self.scores.by_shots.items()
+        ]
         imbalance = self.model.experiment.get("imbalance")
-        where = f"held-out graphs, at {f'imbalance {imbalance:g}' if imbalance else 'the imbalance of the data'}"
+        where = (
+            f"held-out graphs, at {f'imbalance {imbalance:g}' if imbalance else 'the imbalance of the data'}"
+        )
         where = where if self.is_test_set else "labelled graphs, some of which it may have been trained on"
-        return tag("div.gs-summary", tiles(shown), note(f"The model {self.name}, on {len(self.graphs):,} {where}. Overall accuracy {self.scores.accuracy:.1f}%."))
+        return tag(
+            "div.gs-summary",
+            tiles(shown),
+            note(
+                f"The model {self.name}, on {len(self.graphs):,} {where}. Overall accuracy {self.scores.accuracy:.1f}%."
+            ),
+        )
 
     @property
     def baseline(self) -> pd.Series | None:
@@ -64,9 +77,19 @@ class Inspection:
     def figures(self) -> list[Figure]:
         if not self.scores:
             return []
-        series = {"RAHNet": self.scores.per_class} | ({} if self.baseline is None else {"GraphSAGE": self.baseline})
+        series = {"RAHNet": self.scores.per_class} | (
+            {} if self.baseline is None else {"GraphSAGE": self.baseline}
+        )
         beside = "" if self.baseline is None else ": RAHNet in colour, plain GraphSAGE in grey"
-        return [scores.class_bars(series, f"Accuracy by class, head to tail{beside}. Click a bar.", "%", self.slots, range=[0, 100])]
+        return [
+            scores.class_bars(
+                series,
+                f"Accuracy by class, head to tail{beside}. Click a bar.",
+                "%",
+                self.slots,
+                range=[0, 100],
+            )
+        ]
 
     def choose(self, name: object, row: object) -> int:
         """The graph asked for; else the first of the class asked for, or of the rarest."""
@@ -83,14 +106,21 @@ class Inspection:
         groups = self.groups
         name, sizes = groups.iloc[row], self.model.class_sizes
         classes = [
-            button([dot(self.shade(each)), each, tag("small", f"× {sizes.get(each, 0):,}")], "class", ".gs-on" * (each == name), name=each)
+            button(
+                [dot(self.shade(each)), each, tag("small", f"× {sizes.get(each, 0):,}")],
+                "class",
+                ".gs-on" * (each == name),
+                name=each,
+            )
             for each in self._names()
         ]
         graphs = []
         for other in np.flatnonzero(groups == name)[:_LISTED].tolist():
             graph, guess = self.predictions.loc[other, ["id", "label"]]
             mark = self.scores and tag("small", "✓" if guess == name else f"✗ {guess}")
-            graphs.append(button([dot(self.shade(guess)), graph, mark], "graph", ".gs-on" * (other == row), row=other))
+            graphs.append(
+                button([dot(self.shade(guess)), graph, mark], "graph", ".gs-on" * (other == row), row=other)
+            )
         total = int((groups == name).sum())
         return tag(
             "div.gs-box",
@@ -99,7 +129,9 @@ class Inspection:
             tag("div.gs-row.gs-list", classes),
             tag("h4", "Then a graph" + (f" (the first {_LISTED} of {total:,})" if total > _LISTED else "")),
             tag("div.gs-row.gs-list", graphs),
-            note("It is drawn first below, then the training graphs retrieved for it. Edges of one colour are aligned."),
+            note(
+                "It is drawn first below, then the training graphs retrieved for it. Edges of one colour are aligned."
+            ),
             data_dataset=dataset.key,
         )
 
@@ -109,11 +141,23 @@ class Inspection:
         query, matches = explain(self.model, self.graphs, row)
         graph, guess, confidence = self.predictions.loc[row, ["id", "label", "confidence"]]
         truth = [f"true class {self.graphs.labels[graph]}"] if self.scores else []
-        figures = [drawing(query, query, f"Graph {graph}", [f"predicted {guess}, {confidence:.0%}", *truth], self.shade(guess))]
+        figures = [
+            drawing(
+                query,
+                query,
+                f"Graph {graph}",
+                [f"predicted {guess}, {confidence:.0%}", *truth],
+                self.shade(guess),
+            )
+        ]
         for rank, match in enumerate(matches, 1):
-            weights = f"attention {match.attention:.0%}" + ("" if match.vote is None else f", vote {match.vote:.0%}")
+            weights = f"attention {match.attention:.0%}" + (
+                "" if match.vote is None else f", vote {match.vote:.0%}"
+            )
             notes = [f"graph {match.id}, distance {match.distance:.2f}", weights]
-            figures.append(drawing(match.drawing, query, f"{rank}. Class {match.label}", notes, self.shade(match.label)))
+            figures.append(
+                drawing(match.drawing, query, f"{rank}. Class {match.label}", notes, self.shade(match.label))
+            )
         return figures
 
 
@@ -126,6 +170,17 @@ def inspect(dataset: Dataset, folder: Path) -> Inspection:
         graphs = test or everything.labelled() or everything
         graphs = graphs.take(sample_rows(len(graphs), _SCORED).numpy())
         result = engine.evaluate_graphs(model, graphs) if graphs.labels else None
-        return Inspection(model, folder.name, graphs, bool(test), result, result.predictions if result else model.predict(graphs))
+        return Inspection(
+            model,
+            folder.name,
+            graphs,
+            bool(test),
+            result,
+            result.predictions if result else model.predict(graphs),
+        )
 
-    return shared.CACHE.get(("inspection", dataset.signature(), shared.model_key(folder)), make, lambda made: 200 * len(made.graphs.nodes))
+    return shared.CACHE.get(
+        ("inspection", dataset.signature(), shared.model_key(folder)),
+        make,
+        lambda made: 200 * len(made.graphs.nodes),
+    )

@@ -29,7 +29,13 @@ IMBALANCES = [OWN, "5", "10", "15", "20", "25", "30", "50", "100"]
 
 
 def imbalance_input(name: str) -> gr.Dropdown:
-    return gr.Dropdown(IMBALANCES, label="Imbalance (largest class ÷ smallest)", scale=2, min_width=200, elem_id=f"{name}-imbalance")
+    return gr.Dropdown(
+        IMBALANCES,
+        label="Imbalance (largest class ÷ smallest)",
+        scale=2,
+        min_width=200,
+        elem_id=f"{name}-imbalance",
+    )
 
 
 def imbalance_of(choice: str) -> float | None:
@@ -59,19 +65,35 @@ class RareTab:
         self.summary, self.bars = panel("rare-summary"), plots("rare-bars")
         self.chooser, self.evidence = panel("rare-chooser"), plots("rare-evidence", "small")
         with gr.Accordion("Classify new graphs, and export", open=False):
-            gr.HTML(note("The model above classifies these files, which need no labels. With no file, it classifies the open dataset."))
+            gr.HTML(
+                note(
+                    "The model above classifies these files, which need no labels. With no file, it classifies the open dataset."
+                )
+            )
             self.new_files = file_inputs("graphs", "classify", 2)
             with gr.Row():
-                self.classes, self.matches = gr.Button("Download classes (CSV)"), gr.Button("Download retrieved graphs (CSV)")
+                self.classes, self.matches = (
+                    gr.Button("Download classes (CSV)"),
+                    gr.Button("Download retrieved graphs (CSV)"),
+                )
         self.recipe = recipes.inputs(RAHNet)
-        self.outputs = [self.imbalance, self.summary, self.bars, self.chooser, self.evidence, *self.picker.outputs]
+        self.outputs = [
+            self.imbalance,
+            self.summary,
+            self.bars,
+            self.chooser,
+            self.evidence,
+            *self.picker.outputs,
+        ]
 
     def show(self, workspace: Workspace) -> dict[Any, Any]:
         dataset = workspace.current("graphs")
         shown = self.picker.show(workspace) | {self.chooser: "", self.evidence: gr.update(figures=[])}
         choice = workspace.transient.get(("imbalance", dataset.key))
         if not workspace.model_for(dataset):
-            shown[self.summary] = tag("div.gs-step", tag("b", "Next: "), "choose an imbalance and press Train RAHNet.")
+            shown[self.summary] = tag(
+                "div.gs-step", tag("b", "Next: "), "choose an imbalance and press Train RAHNet."
+            )
             return shown | self._bars(workspace, choice or OWN, None)
         found = _inspection(workspace)
         trained = f"{found.model.experiment.get('imbalance') or 0:g}"
@@ -84,14 +106,19 @@ class RareTab:
         try:
             sizes = split_for(_graphs(workspace), imbalance_of(choice), 0)[0].class_sizes()
         except InputError as error:
-            return {self.imbalance: choice, self.bars: gr.update(figures=figures)} | ({} if found else {self.summary: problem(error)})
+            return {self.imbalance: choice, self.bars: gr.update(figures=figures)} | (
+                {} if found else {self.summary: problem(error)}
+            )
         slots = found.slots if found else {name: slot for slot, name in enumerate(sizes)}
         title = f"Training graphs a class, at {'the imbalance of the data' if choice == OWN else f'imbalance {choice}'}"
         counts = scores.class_bars({"graphs": pd.Series(sizes)}, title, "graphs", slots)
         return {self.imbalance: choice, self.bars: gr.update(figures=[counts, *figures])}
 
     def _graph(self, workspace: Workspace, found: Inspection, row: int) -> dict[Any, Any]:
-        return {self.chooser: found.chooser(workspace.current("graphs"), row), self.evidence: gr.update(figures=found.evidence(row))}
+        return {
+            self.chooser: found.chooser(workspace.current("graphs"), row),
+            self.evidence: gr.update(figures=found.evidence(row)),
+        }
 
     def wire(self, page: Page) -> None:
         def set_imbalance(workspace: Workspace, choice: str) -> dict[Any, Any]:
@@ -104,14 +131,28 @@ class RareTab:
             clicked = sent["values"][0] if isinstance(sent.get("values"), list) and sent["values"] else None
             return self._graph(workspace, found, found.choose(sent.get("name", clicked), sent.get("row")))
 
-        def export_graphs(workspace: Workspace, folder: Path, name: str, source: str | None, nodes: str | None) -> Path:
+        def export_graphs(
+            workspace: Workspace, folder: Path, name: str, source: str | None, nodes: str | None
+        ) -> Path:
             model = _inspection(workspace).model
-            graphs: Any = staged("graphs", {"source": source, "nodes": nodes}, folder / "new").read() if source or nodes else _graphs(workspace)
-            engine.write_table(model.predict(graphs) if name == "classes.csv" else model.retrieve(graphs), folder / name)
+            graphs: Any = (
+                staged("graphs", {"source": source, "nodes": nodes}, folder / "new").read()
+                if source or nodes
+                else _graphs(workspace)
+            )
+            engine.write_table(
+                model.predict(graphs) if name == "classes.csv" else model.retrieve(graphs), folder / name
+            )
             return folder / name
 
         page.on(self.imbalance.select, set_imbalance, [self.imbalance], self.outputs)
-        page.on(partial(gr.on, [self.bars.select, self.chooser.submit]), rare_act, (), [self.chooser, self.evidence], trigger_mode="always_last")
+        page.on(
+            partial(gr.on, [self.bars.select, self.chooser.submit]),
+            rare_act,
+            (),
+            [self.chooser, self.evidence],
+            trigger_mode="always_last",
+        )
         for export, name in ((self.classes, "classes.csv"), (self.matches, "retrieved.csv")):
             page.on_download(export.click, export_graphs, [gr.State(name), *self.new_files])
         self.picker.wire(page, self.show, self.outputs)

@@ -27,7 +27,10 @@ def test_every_node_method_learns():
 
 def test_every_graph_method_learns(collection, monkeypatch):
     quick = {"steps": 60, "members": 1, "retriever_steps": 5}
-    monkeypatch.setattr("engine.compare.graphs.RAHNet.__init__", lambda self, *given, start=rahnet.RAHNet.__init__: start(self, *given, **quick))
+    monkeypatch.setattr(
+        "engine.compare.graphs.RAHNet.__init__",
+        lambda self, *given, start=rahnet.RAHNet.__init__: start(self, *given, **quick),
+    )
     results = engine.benchmark(collection, runs=1, imbalance=4)
     assert results.table["method"].tolist() == list(plan.METHODS["graphs"])
     assert (results.table["accuracy"] > 75).all(), results.table
@@ -43,7 +46,11 @@ def test_rows_are_written_as_they_finish_and_a_failure_is_a_row(tmp_path, graph)
     assert table["accuracy"].isna().tolist() == [False, True, False]
     assert "| training-free |" in out.with_suffix(".md").read_text()
     assert json.loads(out.with_suffix(".json").read_text())["seeds"] == [0, 1]
-    assert list(pd.read_csv(out.with_suffix(".per-class.csv")).columns) == ["class", "training-free", "label-propagation"]
+    assert list(pd.read_csv(out.with_suffix(".per-class.csv")).columns) == [
+        "class",
+        "training-free",
+        "label-propagation",
+    ]
 
 
 @pytest.mark.parametrize("name", plan.STUDIES)
@@ -68,7 +75,15 @@ def test_sharing_a_pretrained_retriever_changes_no_result(collection):
     assert len(shared) == 1
 
 
-@pytest.mark.parametrize(("options", "message"), [({"methods": "forest"}, "no method 'forest' for nodes"), ({"study": "rahnet-parts"}, "is for graphs"), ({"protocol": "x"}, "protocol"), ({"runs": 0}, "runs")])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"methods": "forest"}, "no method 'forest' for nodes"),
+        ({"study": "rahnet-parts"}, "is for graphs"),
+        ({"protocol": "x"}, "protocol"),
+        ({"runs": 0}, "runs"),
+    ],
+)
 def test_bad_requests(graph, options, message):
     with pytest.raises(InputError, match=message):
         engine.benchmark(graph, **options)

@@ -47,16 +47,31 @@ def raw(tmp_path, monkeypatch):
 
 def test_small_files_in_the_layout_of_the_large_datasets(raw):
     folder = raw("ogbn-arxiv")
-    for name, rows in (("edge", [[0, 1]]), ("node-feat", [[0.5, 1], [1, 2], [0, 0]]), ("node-label", [[1], [0], [1]])):
+    for name, rows in (
+        ("edge", [[0, 1]]),
+        ("node-feat", [[0.5, 1], [1, 2], [0, 0]]),
+        ("node-label", [[1], [0], [1]]),
+    ):
         pd.DataFrame(rows).to_csv(folder / f"{name}.csv.gz", header=False, index=False)
-    pd.DataFrame({"label idx": [0, 1], "arxiv category": ["cs na", "cs mm"]}).to_csv(folder / "labelidx2arxivcategeory.csv.gz", index=False)
+    pd.DataFrame({"label idx": [0, 1], "arxiv category": ["cs na", "cs mm"]}).to_csv(
+        folder / "labelidx2arxivcategeory.csv.gz", index=False
+    )
     assert engine.load_graph("ogbn-arxiv").labels == {"0": "cs mm", "1": "cs na", "2": "cs mm"}
 
     csr = {"data": [1.0], "indices": [1], "indptr": [0, 1, 1], "shape": [2, 2]}
-    np.savez(raw("CoraFull") / "cora.npz", labels=[4, 5], **{f"{name}_{part}": value for name in ("adj", "attr") for part, value in csr.items()})
+    np.savez(
+        raw("CoraFull") / "cora.npz",
+        labels=[4, 5],
+        **{f"{name}_{part}": value for name in ("adj", "attr") for part, value in csr.items()},
+    )
     assert engine.load_graph("CoraFull").labels == {"0": "4", "1": "5"}
 
-    item = {"x": torch.ones(2, 1), "pos": torch.eye(2), "edge_index": torch.tensor([[0], [1]]), "y": torch.tensor([7])}
+    item = {
+        "x": torch.ones(2, 1),
+        "pos": torch.eye(2),
+        "edge_index": torch.tensor([[0], [1]]),
+        "y": torch.tensor([7]),
+    }
     torch.save([[item], [item]], raw("MNISTSuperpixels") / "MNISTSuperpixels.pt")
     assert engine.load_graphs("MNIST").nodes.matrix.shape == (4, 3)
 
@@ -77,7 +92,9 @@ def archive():
 
 
 def entry(server):
-    return dataclasses.replace(catalog.ENTRIES["MUTAG"], name="TAIL", base=f"{server.url}/", urls=["TAIL.zip"], files=["TAIL_A.txt"])
+    return dataclasses.replace(
+        catalog.ENTRIES["MUTAG"], name="TAIL", base=f"{server.url}/", urls=["TAIL.zip"], files=["TAIL_A.txt"]
+    )
 
 
 def test_a_download_shows_progress_and_happens_once():
@@ -89,8 +106,15 @@ def test_a_download_shows_progress_and_happens_once():
     assert len(catalog.read(entry(server), folder)) == 3
 
 
-@pytest.mark.parametrize("answer", [None, (404, b"", {}), (200, archive()[:100], {"Content-Length": 9999}), (200, b"<html>", {})], ids=["dropped", "missing", "cut", "wrong"])
+@pytest.mark.parametrize(
+    "answer",
+    [None, (404, b"", {}), (200, archive()[:100], {"Content-Length": 9999}), (200, b"<html>", {})],
+    ids=["dropped", "missing", "cut", "wrong"],
+)
 def test_a_failed_download_leaves_nothing_and_says_where_files_go(answer):
-    with Loopback(lambda request: answer) as server, pytest.raises(engine.InputError, match=r"by hand and put TAIL_A.txt in .*raw"):
+    with (
+        Loopback(lambda request: answer) as server,
+        pytest.raises(engine.InputError, match=r"by hand and put TAIL_A.txt in .*raw"),
+    ):
         finish(catalog.fetch(entry(server)))
     assert [path for path in Path(os.environ["GRAPHSHOT_HOME"]).rglob("*") if path.is_file()] == []

@@ -26,7 +26,10 @@ def test_numbers_are_scaled_gaps_filled_and_categories_encoded():
 
 def test_ids_and_classes_never_become_features():
     other = TABLE.assign(id=list("wxyz"), **{"class": list("pppq")})
-    assert (dense(Features("adaptive").fit_transform(Attributes(TABLE, ROLES))) == dense(Features("adaptive").fit_transform(Attributes(other, ROLES)))).all()
+    assert (
+        dense(Features("adaptive").fit_transform(Attributes(TABLE, ROLES)))
+        == dense(Features("adaptive").fit_transform(Attributes(other, ROLES)))
+    ).all()
 
 
 def test_new_data_is_encoded_as_the_training_data_was():

@@ -17,14 +17,36 @@ import engine
 from engine import limits
 from tests.support.needs import edge_set
 
-AWKWARD = ["007", "7", "NA", "1e3", "1.0", "a#b", "#tag", "Zoë", "李", "a, b", "a; b", 'say "hi"', "O'Neil", "=1+1", "'=x", "-3", "@me", "<b>&amp;", "None"]
+AWKWARD = [
+    "007",
+    "7",
+    "NA",
+    "1e3",
+    "1.0",
+    "a#b",
+    "#tag",
+    "Zoë",
+    "李",
+    "a, b",
+    "a; b",
+    'say "hi"',
+    "O'Neil",
+    "=1+1",
+    "'=x",
+    "-3",
+    "@me",
+    "<b>&amp;",
+    "None",
+]
 NAMES = st.one_of(st.sampled_from(AWKWARD), st.text("abcXYZ019_é", min_size=1, max_size=5))
 
 
 @st.composite
 def networks(draw):
     ids = draw(st.lists(NAMES, min_size=3, max_size=8, unique=True))
-    classes = draw(st.lists(NAMES.filter(lambda name: name not in ("NA", "1.0")), min_size=2, max_size=3, unique=True))
+    classes = draw(
+        st.lists(NAMES.filter(lambda name: name not in ("NA", "1.0")), min_size=2, max_size=3, unique=True)
+    )
     network = nx.Graph()
     network.add_nodes_from(ids)
     for node, name in zip(ids, classes):
@@ -37,7 +59,9 @@ def networks(draw):
 
 def as_tables(network, folder, ending):
     edges = nx.to_pandas_edgelist(network)
-    nodes = pd.DataFrame({"id": list(network), "class": [values.get("class", "") for values in network.nodes.values()]})
+    nodes = pd.DataFrame(
+        {"id": list(network), "class": [values.get("class", "") for values in network.nodes.values()]}
+    )
     for name, table in (("edges", edges), ("nodes", nodes)):
         if ending == "xlsx":
             with pd.ExcelWriter(folder / f"{name}.xlsx") as book:
@@ -53,7 +77,12 @@ def as_tables(network, folder, ending):
 def as_npz(network, path):
     adjacency = nx.to_scipy_sparse_array(network)
     parts = {f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")}
-    np.savez(path, node_names=list(network), labels=[values.get("class", "") for values in network.nodes.values()], **parts)
+    np.savez(
+        path,
+        node_names=list(network),
+        labels=[values.get("class", "") for values in network.nodes.values()],
+        **parts,
+    )
 
 
 WRITERS = {
@@ -72,7 +101,11 @@ def test_ids_labels_and_edges_survive_each_format(tmp_path, ending, network):
         WRITERS[ending](network, source := tmp_path / f"graph.{ending}")
         graph = engine.load_graph(source)
     else:
-        graph = engine.load_graph(network) if ending == "networkx" else engine.load_graph(*as_tables(network, tmp_path, ending))
+        graph = (
+            engine.load_graph(network)
+            if ending == "networkx"
+            else engine.load_graph(*as_tables(network, tmp_path, ending))
+        )
     assert graph.ids == list(network)
     assert graph.labels == nx.get_node_attributes(network, "class")
     assert edge_set(graph) == {tuple(sorted((u, v))): weight for u, v, weight in network.edges(data="weight")}
@@ -91,7 +124,9 @@ def test_an_exported_graph_reads_back(tmp_path, ending, network):
 
 
 def test_a_partly_labelled_pyg_graph_with_sparse_features():
-    data = Data(x=torch.eye(3).to_sparse_csr(), edge_index=torch.tensor([[0], [1]]), y=torch.tensor([3, -1, 0]))
+    data = Data(
+        x=torch.eye(3).to_sparse_csr(), edge_index=torch.tensor([[0], [1]]), y=torch.tensor([3, -1, 0])
+    )
     graph = engine.load_graph(data)
     assert (graph.ids, graph.labels) == (["0", "1", "2"], {"0": "3", "2": "0"})
     assert graph.data.x.is_sparse
@@ -100,12 +135,19 @@ def test_a_partly_labelled_pyg_graph_with_sparse_features():
 
 def test_lists_of_graphs_labelled_or_not():
     edges = torch.tensor([[0], [1]])
-    items = [Data(x=torch.zeros(2, 0), edge_index=edges, edge_attr=torch.zeros(1, 0), y=y) for y in (torch.tensor([3]), None)]
+    items = [
+        Data(x=torch.zeros(2, 0), edge_index=edges, edge_attr=torch.zeros(1, 0), y=y)
+        for y in (torch.tensor([3]), None)
+    ]
     assert engine.load_graphs(items).labels == {"0": "3"}
     networks = [nx.path_graph(3), nx.empty_graph(2), nx.empty_graph(0)]
     networks[1].graph["label"] = "apart"
     graphs = engine.load_graphs(networks)
-    assert (graphs.ids, graphs.labels, graphs.node_ptr.tolist()) == (["0", "1", "2"], {"1": "apart"}, [0, 3, 5, 5])
+    assert (graphs.ids, graphs.labels, graphs.node_ptr.tolist()) == (
+        ["0", "1", "2"],
+        {"1": "apart"},
+        [0, 3, 5, 5],
+    )
 
 
 class Bomb:
@@ -124,10 +166,14 @@ def test_nothing_is_unpickled(tmp_path, write):
 
 def test_xml_entities_are_refused(write):
     with pytest.raises(engine.InputError, match="entities"):
-        engine.load_graph(write("g.graphml", '<!DOCTYPE g [<!ENTITY a "aa">]><graphml><node id="&a;"/></graphml>'))
+        engine.load_graph(
+            write("g.graphml", '<!DOCTYPE g [<!ENTITY a "aa">]><graphml><node id="&a;"/></graphml>')
+        )
 
 
-@pytest.mark.parametrize("name", ["g.json", "g.gml", "g.gexf", "g.npz", "g.zip", "g.xlsx", "g.parquet", "g.csv.gz"])
+@pytest.mark.parametrize(
+    "name", ["g.json", "g.gml", "g.gexf", "g.npz", "g.zip", "g.xlsx", "g.parquet", "g.csv.gz"]
+)
 @pytest.mark.parametrize("content", ["", "[" * 100_000, "<a><b></a>"], ids=["empty", "deep", "broken"])
 def test_a_broken_file_is_an_input_error(write, name, content):
     with pytest.raises(engine.InputError, match=name):
@@ -165,7 +211,11 @@ def test_input_past_a_limit_is_refused(write, monkeypatch, what):
 )
 def test_public_samples(samples, files, nodes, edges, column):
     graph = engine.load_graph(*(samples / name for name in files))
-    assert (len(graph), graph.num_edges, graph.attributes.columns("class")) == (nodes, edges, [column] if column else [])
+    assert (len(graph), graph.num_edges, graph.attributes.columns("class")) == (
+        nodes,
+        edges,
+        [column] if column else [],
+    )
 
 
 def test_an_archive_with_empty_graphs_keeps_them_all(samples):

@@ -43,7 +43,9 @@ def test_encodings_that_spreadsheets_save(write, encoding):
 
 def test_a_workbook_with_a_sheet_of_nodes_and_one_of_edges(tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
-        pd.DataFrame({"Id": [1, 2, 3], "Class": ["x", None, "y"]}).to_excel(book, sheet_name="Nodes", index=False, startrow=2)
+        pd.DataFrame({"Id": [1, 2, 3], "Class": ["x", None, "y"]}).to_excel(
+            book, sheet_name="Nodes", index=False, startrow=2
+        )
         pd.DataFrame({"Source": [1], "Target": [2]}).to_excel(book, sheet_name="Edges", index=False)
     graph = engine.load_graph(tmp_path / "book.xlsx")
     assert (graph.ids, graph.labels, graph.num_edges) == (["1", "2", "3"], {"1": "x", "3": "y"}, 1)
@@ -93,7 +95,16 @@ def test_roles_are_guessed(write):
             "topic:string": ["x", ""] * 20,
         }
     )
-    assert list(node_roles(write, table).report.roles.values()) == ["id", "name", "ignore", "number", "date", "category", "text", "class"]
+    assert list(node_roles(write, table).report.roles.values()) == [
+        "id",
+        "name",
+        "ignore",
+        "number",
+        "date",
+        "category",
+        "text",
+        "class",
+    ]
     for asked in ("topic:string", "Topic"):
         assert len(node_roles(write, table, label_column=asked).labels) == 20
     assert node_roles(write, table[["Id", "age", "city"]]).labels == {}
@@ -107,17 +118,29 @@ def test_a_table_of_labels_replaces_the_class_column_which_stays_out_of_the_feat
     assert "'99'" in str(graph.report)
 
 
-@pytest.mark.parametrize(("others", "known"), [(["EU", "AS"], 3), (["staff", "guest"], 2), (["staff", ""], 2)])
+@pytest.mark.parametrize(
+    ("others", "known"), [(["EU", "AS"], 3), (["staff", "guest"], 2), (["staff", ""], 2)]
+)
 def test_na_is_a_gap_only_where_it_cannot_be_a_class(write, others, known):
     assert len(node_roles(write, pd.DataFrame({"id": range(3), "class": [*others, "NA"]})).labels) == known
 
 
-@pytest.mark.parametrize("cells", [["1234.5", "-2"], ["1,234.5", "-2"], ["1.234,5", "-2"], ["1 234,5", "−2"], ["$1,234.50", "(2)"]])
+@pytest.mark.parametrize(
+    "cells", [["1234.5", "-2"], ["1,234.5", "-2"], ["1.234,5", "-2"], ["1 234,5", "−2"], ["$1,234.50", "(2)"]]
+)
 def test_numbers_as_people_spell_them(cells):
     assert parse_numbers(pd.Series(cells)).tolist() == [1234.5, -2]
 
 
-@pytest.mark.parametrize("cells", [["1970-01-02", "1970-01-31"], ["02/01/1970", "31/01/1970"], ["1/2/70", "1/31/70"], ["Jan 2, 1970", "Jan 31, 1970"]])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1970-01-02", "1970-01-31"],
+        ["02/01/1970", "31/01/1970"],
+        ["1/2/70", "1/31/70"],
+        ["Jan 2, 1970", "Jan 31, 1970"],
+    ],
+)
 def test_dates_as_people_spell_them(cells):
     assert parse_dates(pd.Series(cells)).tolist() == [1, 30]
 
@@ -129,8 +152,13 @@ def test_an_ambiguous_date_is_never_guessed():
 
 def test_tables_with_a_graph_id_are_a_collection(write):
     edges = write("e.csv", "graph_id,source,target,bond\ng1,0,1,single\ng1,1,0,single\ng2,0,1,double\n")
-    nodes = write("n.csv", "graph_id,id,atom,class\ng1,0,C,toxic\ng1,1,N,toxic\ng2,0,C,\ng2,1,O,\ng3,0,C,safe\n")
+    nodes = write(
+        "n.csv", "graph_id,id,atom,class\ng1,0,C,toxic\ng1,1,N,toxic\ng2,0,C,\ng2,1,O,\ng3,0,C,safe\n"
+    )
     graphs = engine.load_graphs(edges, nodes)
     assert (graphs.ids, graphs.labels) == (["g1", "g2", "g3"], {"g1": "toxic", "g3": "safe"})
     assert graphs.edge_ptr.tolist() == [0, 1, 2, 2]
-    assert (graphs.nodes.columns("category", "number"), graphs.edge_attributes.columns("category", "number")) == (["atom"], ["bond"])
+    assert (
+        graphs.nodes.columns("category", "number"),
+        graphs.edge_attributes.columns("category", "number"),
+    ) == (["atom"], ["bond"])

@@ -22,7 +22,11 @@ def labeler(graph, cola):
     return Labeler(graph, cola)
 
 
-@given(labels=st.dictionaries(st.integers(0, 399).map(str), st.sampled_from(["a", "b", "10", "2"]), min_size=2).filter(lambda d: len(set(d.values())) > 1))
+@given(
+    labels=st.dictionaries(
+        st.integers(0, 399).map(str), st.sampled_from(["a", "b", "10", "2"]), min_size=2
+    ).filter(lambda d: len(set(d.values())) > 1)
+)
 def test_any_labels_give_a_whole_table_that_keeps_them(labeler, labels):
     table, chances = labeler.predict(labels), labeler.predict_proba(labels)
     assert list(table.columns) == ["id", "label", "confidence", "source"]
@@ -39,7 +43,14 @@ def test_the_graphs_own_labels_are_never_used(graph):
     assert blind.suggest(labels) == Labeler(graph).suggest(labels)
 
 
-@pytest.mark.parametrize(("labels", "message"), [({}, "two classes"), ({"0": "a", "1": "a"}, "only 'a'"), ({"0": "a", "nobody": "b"}, "no node 'nobody'")])
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ({}, "two classes"),
+        ({"0": "a", "1": "a"}, "only 'a'"),
+        ({"0": "a", "nobody": "b"}, "no node 'nobody'"),
+    ],
+)
 def test_bad_labels(labeler, labels, message):
     with pytest.raises(InputError, match=message):
         labeler.predict(labels)
@@ -54,7 +65,13 @@ def test_a_class_with_one_label_is_not_drowned(labeler, graph):
 
 @pytest.mark.parametrize(
     "kind",
-    [{"homophily": 0, "signal": 4}, {"homophily": 0.85, "signal": 0}, {"homophily": 0.85, "features": 0}, {"homophily": 0.95, "shift": 2, "signal": 1.5}, {"homophily": 0, "features": 2, "signal": 8}],
+    [
+        {"homophily": 0, "signal": 4},
+        {"homophily": 0.85, "signal": 0},
+        {"homophily": 0.85, "features": 0},
+        {"homophily": 0.95, "shift": 2, "signal": 1.5},
+        {"homophily": 0, "features": 2, "signal": 8},
+    ],
     ids=["random edges", "noise features", "no features", "neighbours differ", "two features"],
 )
 def test_the_views_are_weighed_for_the_graph_at_hand(kind):
@@ -71,7 +88,12 @@ def test_confidence_is_low_far_from_every_label():
 
 def test_confidence_is_calibrated_on_cora(public_data):
     labeler = Labeler("Cora")
-    table = np.vstack([labeler.predict(engine.draw_task(labeler.graph, 7, 5, seed)).query("source == 'predicted'") for seed in range(10)])
+    table = np.vstack(
+        [
+            labeler.predict(engine.draw_task(labeler.graph, 7, 5, seed)).query("source == 'predicted'")
+            for seed in range(10)
+        ]
+    )
     right = table[:, 1] == [labeler.graph.labels[node] for node in table[:, 0]]
     assert metrics.calibration_error(table[:, 2].astype(float), right) < 0.1
 
@@ -121,7 +143,10 @@ def test_class_splits_are_the_papers():
     assert ([len(part) for part in parts], sorted(np.concatenate(parts))) == ([3, 2, 2], list(range(7)))
 
 
-@pytest.mark.parametrize(("n_way", "k_shot", "message"), [(5, 1, "5 ways need 5 classes, and graph has 4"), (2, 500, "at least 501 labelled nodes")])
+@pytest.mark.parametrize(
+    ("n_way", "k_shot", "message"),
+    [(5, 1, "5 ways need 5 classes, and graph has 4"), (2, 500, "at least 501 labelled nodes")],
+)
 def test_too_many_ways_or_shots_names_the_shortfall(labeler, n_way, k_shot, message):
     with pytest.raises(InputError, match=message):
         engine.evaluate_nodes(labeler, n_way, k_shot)

@@ -34,7 +34,11 @@ def encoded(parts):
 @given(seed=SEEDS, graphs=st.integers(2, 6), balanced=st.booleans())
 def test_the_contrastive_loss_is_its_equation(seed, graphs, balanced):
     torch.manual_seed(seed)
-    z, y, centres = F.normalize(torch.randn(2 * graphs, 4)), torch.randint(3, (graphs,)), torch.randn(graphs, 3)
+    z, y, centres = (
+        F.normalize(torch.randn(2 * graphs, 4)),
+        torch.randint(3, (graphs,)),
+        torch.randn(graphs, 3),
+    )
     alpha = 0.05 if balanced else 1.0
     fast = contrastive_loss(z, y, 0.2, centres if balanced else None, alpha)
     for i in range(graphs):
@@ -42,7 +46,9 @@ def test_the_contrastive_loss_is_its_equation(seed, graphs, balanced):
         total = sum(others.values()) + balanced * torch.exp(centres[i] / 0.2).sum()
         positives = [torch.log(others[k] / total) for k in others if y[k % graphs] == y[i]]
         own = torch.log(torch.exp(centres[i, y[i]] / 0.2) / total)
-        assert float(fast[i]) == pytest.approx(float(-(balanced * own + alpha * sum(positives)) / (balanced + alpha * len(positives))), abs=1e-3)
+        assert float(fast[i]) == pytest.approx(
+            float(-(balanced * own + alpha * sum(positives)) / (balanced + alpha * len(positives))), abs=1e-3
+        )
 
 
 def test_the_balanced_loss_has_the_optimum_that_the_paper_states():
@@ -63,7 +69,9 @@ def test_the_sage_encoder_is_pygs(encoded):
     batch, ours, conv = encoded.batch(np.arange(5)), SageEncoder(3, 8, 1), SAGEConv(3, 8)
     conv.lin_r.weight.data, conv.lin_l.weight.data = ours.layers[0].weight.data.split(3, dim=1)
     conv.lin_l.bias.data = ours.layers[0].bias.data
-    torch.testing.assert_close(ours(batch), global_mean_pool(conv(batch.x, torch.stack(batch.directed())).relu(), batch.graph))
+    torch.testing.assert_close(
+        ours(batch), global_mean_pool(conv(batch.x, torch.stack(batch.directed())).relu(), batch.graph)
+    )
 
 
 @pytest.mark.parametrize("encoder", [SageEncoder(3, 8, 2), EdgeEncoder(3, 0, 8, 2)], ids=["sage", "edge"])
@@ -94,7 +102,9 @@ def test_each_augmentation_changes_its_share_within_each_graph(kind, seed):
 def test_gumbel_sinkhorn_finds_a_planted_permutation(seed, noise):
     torch.manual_seed(seed)
     planted = torch.eye(6)[torch.randperm(6)]
-    torch.testing.assert_close(gumbel_sinkhorn(2 * planted + 0.3 * torch.rand(6, 6), 0.1, 20, noise), planted, atol=1e-3, rtol=0)
+    torch.testing.assert_close(
+        gumbel_sinkhorn(2 * planted + 0.3 * torch.rand(6, 6), 0.1, 20, noise), planted, atol=1e-3, rtol=0
+    )
 
 
 @given(seed=SEEDS)
@@ -110,7 +120,9 @@ def test_the_structure_distance_is_its_equation(encoded):
     retriever = StructureRetriever(64).eval()
     sets = retriever.index(encoded, CPU).edges
     query, match = sets[torch.tensor(0)], sets[torch.tensor(1)]
-    scores = (retriever.match(query.values) * query.mask[:, None]) @ (retriever.match(match.values) * match.mask[:, None]).T
+    scores = (retriever.match(query.values) * query.mask[:, None]) @ (
+        retriever.match(match.values) * match.mask[:, None]
+    ).T
     plan = (scores.detach().double() / 0.1).exp()
     for _ in range(20):
         plan = plan / plan.sum(1, keepdim=True)
@@ -144,8 +156,16 @@ def test_pretraining_labels_are_induced_matches_and_can_be_learned(encoded):
         return network
 
     for q, c in itertools.product(range(3), range(20)):
-        assert data.matches[q, c] == nx.isomorphism.GraphMatcher(plain(data.corpus[c]), plain(data.queries[q])).subgraph_is_isomorphic()
+        assert (
+            data.matches[q, c]
+            == nx.isomorphism.GraphMatcher(
+                plain(data.corpus[c]), plain(data.queries[q])
+            ).subgraph_is_isomorphic()
+        )
     assert not any(nx.is_isomorphic(plain(a), plain(b)) for a, b in itertools.combinations(data.queries, 2))
     retriever = StructureRetriever(64)
     finish(pretraining.pretrain(retriever, data, 200))
-    assert pretraining.mean_average_precision(retriever, data) > pretraining.mean_average_precision(None, data) + 0.2
+    assert (
+        pretraining.mean_average_precision(retriever, data)
+        > pretraining.mean_average_precision(None, data) + 0.2
+    )

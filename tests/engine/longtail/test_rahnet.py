@@ -16,7 +16,9 @@ from tests.support.needs import QUICK_RAHNET
 
 
 def bare(sizes):
-    return engine.load_graphs([Data(num_nodes=1, y=label) for label, size in enumerate(sizes) for _ in range(size)])
+    return engine.load_graphs(
+        [Data(num_nodes=1, y=label) for label, size in enumerate(sizes) for _ in range(size)]
+    )
 
 
 @given(sizes=st.lists(st.integers(1, 12), min_size=2, max_size=4), seed=st.integers(0, 99))
@@ -50,7 +52,9 @@ def test_test_labels_and_company_change_no_answer(rahnet, parts):
     table = rahnet.predict(test)
     assert list(table.columns) == ["id", "label", "confidence"]
     assert rahnet.predict(dataclasses.replace(test, labels={})).equals(table)
-    assert rahnet.predict_proba(test.take([7])).to_numpy() == pytest.approx(rahnet.predict_proba(test).to_numpy()[[7]], abs=1e-3)
+    assert rahnet.predict_proba(test.take([7])).to_numpy() == pytest.approx(
+        rahnet.predict_proba(test).to_numpy()[[7]], abs=1e-3
+    )
 
 
 def test_the_same_seed_gives_the_same_model(rahnet, parts):
@@ -76,11 +80,17 @@ def test_only_other_training_graphs_are_retrieved(request, parts, which):
 
 
 def test_a_copy_under_another_id_finds_its_original_first(rahnet, parts):
-    assert rahnet.retrieve(dataclasses.replace(parts[0].take([31]), ids=["copy"]), 1)["match_id"].tolist() == ["31"]
+    assert rahnet.retrieve(dataclasses.replace(parts[0].take([31]), ids=["copy"]), 1)[
+        "match_id"
+    ].tolist() == ["31"]
 
 
 def test_the_paper_recipe_has_three_phases_and_caps_its_weights(paper, parts):
-    assert [phase.split(":")[0] for phase in paper.phases if "Stage" in phase or "Pre-" in phase] == ["Pre-training the retriever", "Stage one", "Stage two"]
+    assert [phase.split(":")[0] for phase in paper.phases if "Stage" in phase or "Pre-" in phase] == [
+        "Pre-training the retriever",
+        "Stage one",
+        "Stage two",
+    ]
     before, after = paper.weight_norms()
     assert after.max() <= 0.3 + 1e-6 < before.max()
     assert paper.predict(parts[1]).equals(paper.predict(parts[1], retrieval=False))
@@ -93,7 +103,10 @@ def test_the_graphs_shown_are_the_ones_that_vote(rahnet, parts):
     shift = np.log(rahnet.predict_proba(one) / rahnet.predict_proba(one, retrieval=False)).to_numpy()[0]
     assert np.corrcoef(shift, np.log(votes + 0.01))[0, 1] > 0.999
     assert sum(match.attention for match in matches) == pytest.approx(1)
-    assert all(0 <= match.drawing.partners.min() <= match.drawing.partners.max() < len(query.edges) for match in matches)
+    assert all(
+        0 <= match.drawing.partners.min() <= match.drawing.partners.max() < len(query.edges)
+        for match in matches
+    )
 
 
 @pytest.mark.parametrize("where", ["node", "edge"])
@@ -109,7 +122,11 @@ def test_types_alone_can_carry_the_class(where):
 
 
 @pytest.mark.parametrize("recipe", ["default", "paper"])
-@pytest.mark.parametrize("shapes", [[nx.empty_graph(0), nx.empty_graph(3)], [nx.empty_graph(0), nx.path_graph(4)]], ids=["no edges", "one empty"])
+@pytest.mark.parametrize(
+    "shapes",
+    [[nx.empty_graph(0), nx.empty_graph(3)], [nx.empty_graph(0), nx.path_graph(4)]],
+    ids=["no edges", "one empty"],
+)
 def test_two_graphs_without_features_are_enough(recipe, shapes):
     for label, network in enumerate(shapes):
         network.graph["label"] = label
@@ -120,7 +137,12 @@ def test_two_graphs_without_features_are_enough(recipe, shapes):
 
 
 def test_minibatches_learn_too(parts):
-    assert engine.evaluate_graphs(RAHNet(**QUICK_RAHNET, batch_size=10).fit(parts[0]), parts[1]).balanced_accuracy > 80
+    assert (
+        engine.evaluate_graphs(
+            RAHNet(**QUICK_RAHNET, batch_size=10).fit(parts[0]), parts[1]
+        ).balanced_accuracy
+        > 80
+    )
 
 
 def test_one_class_is_refused():
