@@ -65,10 +65,7 @@ def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = N
         classifier.device = "cpu"
         found = classifier.retrieve(data).groupby("id") if classifier.settings.retrieved else []
         matches = {graph: own.drop(columns="id").to_dict("records") for graph, own in found}
-        return [
-            row | {"matches": matches.get(row["id"], [])}
-            for row in classifier.predict(data).to_dict("records")
-        ]
+        return [row | {"matches": matches.get(row["id"], [])} for row in classifier.predict(data).to_dict("records")]
 
 
 def _read(kind: Kind, source: str, nodes: str | None) -> Any:
@@ -81,9 +78,7 @@ def _model(path: str | None, kind: type) -> Any:
         return None
     model = engine.load_model(Path(path), "cpu") if Path(path).is_file() else None
     if not isinstance(model, kind):
-        raise InputError(
-            f"This endpoint needs the zip of a {kind.__name__} model, as the Models tab downloads it."
-        )
+        raise InputError(f"This endpoint needs the zip of a {kind.__name__} model, as the Models tab downloads it.")
     return model
 
 

@@ -27,9 +27,7 @@ def parser() -> argparse.ArgumentParser:
         sub.add_argument("data", metavar="DATA", help="a catalog name, such as Cora, or a path")
         data = sub.add_argument_group("reading DATA")
         data.add_argument("--nodes", metavar="FILE", help="a table of node columns, beside an edge table")
-        data.add_argument(
-            "--labels", metavar="FILE", help="a table of ids and classes, in place of the data's own"
-        )
+        data.add_argument("--labels", metavar="FILE", help="a table of ids and classes, in place of the data's own")
         data.add_argument("--label-column", metavar="NAME", help="the class column (default: a guess)")
         data.add_argument("--no-weights", action="store_true", help="ignore edge weights")
         pairs = {"type": _pair, "action": "append", "default": []}
@@ -39,17 +37,13 @@ def parser() -> argparse.ArgumentParser:
             help="id, class, name, number, date, category, text or ignore",
             **pairs,
         )  # type: ignore[arg-type]
-        data.add_argument(
-            "--edge-role", metavar="COLUMN=ROLE", help="source, target, weight or ignore", **pairs
-        )  # type: ignore[arg-type]
+        data.add_argument("--edge-role", metavar="COLUMN=ROLE", help="source, target, weight or ignore", **pairs)  # type: ignore[arg-type]
         sub.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
         if trains:
             sub.add_argument("--recipe", metavar="R", help="default, paper, or a YAML file")
             sub.add_argument("--seed", type=int, default=0)
         if trains and name != "benchmark":
-            sub.add_argument(
-                "--set", metavar="NAME=VALUE", help="override one setting of the recipe", **pairs
-            )  # type: ignore[arg-type]
+            sub.add_argument("--set", metavar="NAME=VALUE", help="override one setting of the recipe", **pairs)  # type: ignore[arg-type]
         return sub
 
     label = command("label", "classify every node from the labels given")
@@ -62,9 +56,7 @@ def parser() -> argparse.ArgumentParser:
 
     train = command("train", "train COLA on a graph, or RAHNet on a collection")
     train.add_argument("--out", required=True, metavar="FOLDER")
-    train.add_argument(
-        "--all", action="store_true", help="train RAHNet on every graph, with none held out to score it"
-    )
+    train.add_argument("--all", action="store_true", help="train RAHNet on every graph, with none held out to score it")
 
     predict = command("predict", "classify nodes or graphs with a saved model", model=True, trains=False)
     predict.add_argument("--matches", metavar="F", help="also write the graphs that RAHNet retrieved")
@@ -79,9 +71,7 @@ def parser() -> argparse.ArgumentParser:
 
     benchmark = command("benchmark", "compare methods, or run an ablation study")
     benchmark.add_argument("--methods", metavar="A,B", help="default: all that fit the data")
-    benchmark.add_argument(
-        "--study", metavar="S", help="a built-in study or a YAML file, whose base --recipe changes"
-    )
+    benchmark.add_argument("--study", metavar="S", help="built-in studies or YAML files, with commas between; --recipe sets their base")
     benchmark.add_argument("--runs", type=int, default=3, metavar="N")
     benchmark.add_argument("--n-way", type=int, default=2, metavar="N")
     benchmark.add_argument("--k-shot", type=int, default=5, metavar="K")
@@ -89,9 +79,7 @@ def parser() -> argparse.ArgumentParser:
     benchmark.add_argument("--protocol", metavar="P", help="all-classes (default) or class-split")
     benchmark.add_argument("--out", required=True, metavar="F.csv")
     for sub in (train, benchmark):
-        sub.add_argument(
-            "--imbalance", type=float, metavar="IF", help="simulate a long tail (default: the data's own)"
-        )
+        sub.add_argument("--imbalance", type=float, metavar="IF", help="simulate a long tail (default: the data's own)")
 
     deploy = commands.add_parser("deploy", help="create or update a Hugging Face Space from this checkout")
     deploy.add_argument("space", metavar="OWNER/SPACE")

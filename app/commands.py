@@ -40,9 +40,7 @@ def train(arguments: Namespace) -> None:
     data = _load(arguments)
     model: COLA | RAHNet
     if arguments.imbalance is not None and (isinstance(data, Graph) or arguments.all):
-        raise InputError(
-            "--imbalance splits a collection of graphs. Leave it out for one graph, and with --all."
-        )
+        raise InputError("--imbalance splits a collection of graphs. Leave it out for one graph, and with --all.")
     if isinstance(data, Graph):
         model = finish_with_bars(_untrained(COLA, arguments).fit_steps(data))
     elif arguments.all:
@@ -67,22 +65,16 @@ def predict(arguments: Namespace) -> None:
             engine.write_table(model.retrieve(data), arguments.matches)
         _say(f"Wrote {len(data):,} graphs to {arguments.out}.")
     elif isinstance(model, COLA):
-        raise InputError(
-            "This COLA model labels the nodes of one graph. It takes no collection, and no --matches."
-        )
+        raise InputError("This COLA model labels the nodes of one graph. It takes no collection, and no --matches.")
     else:
-        raise InputError(
-            "This RAHNet model classifies a collection. It takes no single graph, and no --embeddings."
-        )
+        raise InputError("This RAHNet model classifies a collection. It takes no single graph, and no --embeddings.")
 
 
 def benchmark(arguments: Namespace) -> None:
     _check_outputs(arguments)
     names = ("study", "recipe", "runs", "n_way", "k_shot", "protocol", "imbalance", "seed", "device", "out")
     options = {name: getattr(arguments, name) for name in names}
-    results = finish_with_bars(
-        benchmark_steps(_load(arguments), arguments.methods, n_tasks=arguments.tasks, **options)
-    )
+    results = finish_with_bars(benchmark_steps(_load(arguments), arguments.methods, n_tasks=arguments.tasks, **options))
     print(results.markdown())
 
 
@@ -115,9 +107,7 @@ def _load(arguments: Namespace) -> Graph | Graphs:
 def _one_graph(arguments: Namespace) -> Graph:
     data = _load(arguments)
     if not isinstance(data, Graph):
-        raise InputError(
-            f"{data.name} is a collection of graphs. Use 'graphshot train' and 'graphshot predict'."
-        )
+        raise InputError(f"{data.name} is a collection of graphs. Use 'graphshot train' and 'graphshot predict'.")
     return data
 
 
@@ -158,9 +148,7 @@ def _encoder(arguments: Namespace, graph: Graph) -> Any:
     if arguments.model:
         return engine.load_model(arguments.model, arguments.device)
     return (
-        None
-        if arguments.training_free
-        else finish_with_bars(_untrained(COLA, arguments).fit_steps(graph, watch=False))
+        None if arguments.training_free else finish_with_bars(_untrained(COLA, arguments).fit_steps(graph, watch=False))
     )
 
 

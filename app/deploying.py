@@ -41,11 +41,7 @@ def product_files(root: Path) -> list[str]:
     else:
         names = [
             *_TOP_FILES,
-            *(
-                path.relative_to(root).as_posix()
-                for folder in _FOLDERS
-                for path in (root / folder).rglob("*")
-            ),
+            *(path.relative_to(root).as_posix() for folder in _FOLDERS for path in (root / folder).rglob("*")),
         ]
     real = root.resolve()
     return sorted(

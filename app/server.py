@@ -38,9 +38,7 @@ def _opening(tab: NodesTab | RareTab) -> Any:
     def show(workspace: Workspace) -> dict[Any, Any]:
         try:
             return tab.show(workspace)
-        except (
-            InputError
-        ) as error:  # such as a dataset that must be downloaded again; the list must still work
+        except InputError as error:  # such as a dataset that must be downloaded again; the list must still work
             gr.Warning(escape(error), duration=30)
             return {tab.picker.choice: gr.update(choices=workspace.choices(tab.picker.kind), value=None)}
 

@@ -59,14 +59,11 @@ def nodes(seed: int) -> Iterator[Row]:
         graph = engine.load_graph(name)
         for method, labeler in labelers(graph, seed).items():
             tasks = {"1-shot": (ways, 1), "5-shot": (ways, 5), "all classes, 5-shot": (classes(graph), 5)}
-            row: Row = {
-                title: engine.evaluate_nodes(labeler, *task, seed=seed).mean for title, task in tasks.items()
-            }
+            row: Row = {title: engine.evaluate_nodes(labeler, *task, seed=seed).mean for title, task in tasks.items()}
             row["2 suggested a class"] = list(play_queue(labeler, 2))[-1].suggested
             for shots in (1, 5, 20):
                 table = pd.concat(
-                    labeler.predict(engine.draw_task(graph, classes(graph), shots, 10 * seed + i))
-                    for i in range(10)
+                    labeler.predict(engine.draw_task(graph, classes(graph), shots, 10 * seed + i)) for i in range(10)
                 )
                 table = table[(table["source"] == "predicted") & table["id"].isin(graph.labels)]
                 right = table["label"] == table["id"].map(graph.labels)
@@ -84,12 +81,8 @@ def ridge(graph: Graph, episodes: Episodes, smoothed: bool) -> float:
     z = F.normalize(centred(x @ principal_axes(x, 32)), dim=1)
     support, query = (z[torch.from_numpy(rows).flatten(1)] for rows in (episodes.support, episodes.query))
     y = torch.eye(episodes.support.shape[1]).repeat_interleave(episodes.support.shape[2], 0)
-    weights = support.mT @ torch.linalg.solve(
-        support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1)
-    )
-    return score_episodes(
-        graph, episodes, (query @ weights).argmax(2).view(episodes.query.shape).numpy()
-    ).mean
+    weights = support.mT @ torch.linalg.solve(support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1))
+    return score_episodes(graph, episodes, (query @ weights).argmax(2).view(episodes.query.shape).numpy()).mean
 
 
 def other_graphs(seed: int) -> Iterator[Row]:
@@ -146,9 +139,7 @@ def graphs(seed: int) -> Iterator[Row]:
 
 
 def other_collections(seed: int) -> Iterator[Row]:
-    yield from (
-        graph_row(engine.load_graphs(source), None, seed) for source in ("MUTAG", SAMPLES / "MSRC_21.zip")
-    )
+    yield from (graph_row(engine.load_graphs(source), None, seed) for source in ("MUTAG", SAMPLES / "MSRC_21.zip"))
 
 
 def paper_cola(seed: int) -> Iterator[Row]:
@@ -159,12 +150,9 @@ def paper_cola(seed: int) -> Iterator[Row]:
             draw_episodes(graph, 2, 5, seed=seed),
         )
         fitted = (
-            LogisticRegression(max_iter=1000).fit(z[rows.ravel()], np.repeat([0, 1], 5))
-            for rows in episodes.support
+            LogisticRegression(max_iter=1000).fit(z[rows.ravel()], np.repeat([0, 1], 5)) for rows in episodes.support
         )
-        ways = np.array(
-            [classifier.predict(z[rows.ravel()]) for classifier, rows in zip(fitted, episodes.query)]
-        )
+        ways = np.array([classifier.predict(z[rows.ravel()]) for classifier, rows in zip(fitted, episodes.query)])
         yield {
             "data": name,
             "2-way 5-shot": score_episodes(graph, episodes, ways.reshape(episodes.query.shape)).mean,
@@ -184,16 +172,12 @@ def retriever(seed: int) -> Iterator[Row]:
     """A quarter of the queries are held out. No two queries are isomorphic, so none was trained on."""
     mutag = engine.load_graphs("MUTAG")
     data = finish(
-        pretraining.matching_set(
-            Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed)
-        )
+        pretraining.matching_set(Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed))
     )
     held = np.arange(len(data.queries)) % 4 == 3
-    share = data.matches.mean(1)
-    parts = [np.flatnonzero(~held), np.flatnonzero(held & (share >= 0.1) & (share <= 0.3))]
+    parts = [np.flatnonzero(~held), np.flatnonzero(held)]
     train, test = (
-        pretraining.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows])
-        for rows in parts
+        pretraining.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows]) for rows in parts
     )
     assert not any(
         nx.is_isomorphic(nx.Graph(list(a.edge_list())), nx.Graph(list(b.edge_list())))

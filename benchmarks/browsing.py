@@ -32,9 +32,7 @@ class Tab:
         )
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE)
-        self.faults: list[
-            str
-        ] = []  # script errors, dialogs that nobody expected, and requests to other hosts
+        self.faults: list[str] = []  # script errors, dialogs that nobody expected, and requests to other hosts
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on(
             "request",

@@ -63,8 +63,7 @@ def command_line(folders: list[Path]) -> None:
         "predict @rahnet @tu --out @out.csv --matches @matches.csv",
     ]
     rows = [
-        {"graphshot": command.replace("@", "")}
-        | {k: v for folder in folders for k, v in run(folder, command).items()}
+        {"graphshot": command.replace("@", "")} | {k: v for folder in folders for k, v in run(folder, command).items()}
         for command in commands
     ]
     print_table("The command line, start-up included", rows, 2)
@@ -94,9 +93,7 @@ def browser(home: Path, folders: list[Path]) -> None:
             tab.page.close()
         for folder in folders:
             tab = Tab(window, server.url)
-            rows.append(
-                nodes(tab, f"{folder.name}, uploaded", partial(tab.upload_graph, source=folder / "graph.npz"))
-            )
+            rows.append(nodes(tab, f"{folder.name}, uploaded", partial(tab.upload_graph, source=folder / "graph.npz")))
             tab.page.close()
         print_table(f"Label nodes, in seconds. The page was served after {server.started_in:.1f} s", rows, 2)
 

@@ -27,9 +27,7 @@ def planted_graph(
 
     sources = draw(0, mass[-1])
     wanted = (y[sources] + shift) % classes
-    targets = np.where(
-        random.random(edges) < homophily, draw(bounds[wanted], bounds[wanted + 1]), draw(0, mass[-1])
-    )
+    targets = np.where(random.random(edges) < homophily, draw(bounds[wanted], bounds[wanted + 1]), draw(0, mass[-1]))
     order = random.permutation(nodes)  # so that a node's number says nothing of its class
     y = y[np.argsort(order)]
     data = Data(
@@ -57,9 +55,7 @@ def planted_graphs(
             x = landmarks[torch.randint(5, (count,), generator=generator)] + noise * torch.randn(
                 count, 3, generator=generator
             )
-            near = (
-                torch.cdist(x[:, :2], x[:, :2]).topk(min(neighbours + 1, count), largest=False).indices[:, 1:]
-            )
+            near = torch.cdist(x[:, :2], x[:, :2]).topk(min(neighbours + 1, count), largest=False).indices[:, 1:]
             edges = torch.stack([torch.arange(count).repeat_interleave(near.shape[1]), near.flatten()])
             graphs.append(Data(x=x, edge_index=edges, y=torch.tensor([label])))
     return graphs

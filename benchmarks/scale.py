@@ -86,9 +86,7 @@ def nodes(folder: Path, size: int, edges: int) -> str:
         | whole.iloc[:, 2:].max().to_dict()
     )
     suggested = step("suggest", lambda: labeler.suggest(labels))[0]
-    step(
-        "relabel after one more label", lambda: labeler.predict(labels | {suggested: graph.labels[suggested]})
-    )
+    step("relabel after one more label", lambda: labeler.predict(labels | {suggested: graph.labels[suggested]}))
     step("evaluate 1,000 tasks", lambda: engine.evaluate_nodes(labeler))
     step("build features", lambda: Features("adaptive").fit_transform(graph.attributes))
     step("embed", lambda: model.embed(graph))

@@ -115,12 +115,9 @@ class Visitor:
     def call(self, name: str, *values: Any, event: Any = None) -> dict[str, Any]:
         """What a handler finally shows, by the components' element ids."""
         *_, last = self.stream(name, *values, event=event)
-        shown = {
-            self.names[component]: value
-            for component, value in zip(self.handlers[name]["outputs"], last["data"])
-        }
+        shown = {self.names[component]: value for component, value in zip(self.handlers[name]["outputs"], last["data"])}
         if "paint" in shown.get("map", {}):
-            self.scene = shown["map"]["paint"]["scene"]
+            self.scene = shown["map"]["props"]["paint"]["scene"]
         return shown
 
     def act(self, dataset: str, act: str, **values: Any) -> dict[str, Any]:

@@ -8,9 +8,7 @@ from engine.progress import finish_with_bars
 if __name__ == "__main__":
     digits = engine.load_graph("Digits")
     cola = finish_with_bars(engine.COLA(device="cpu").fit_steps(digits))
-    cola.scores = {
-        "10-way 5-shot accuracy, %": engine.evaluate_nodes(engine.Labeler(digits, cola), 10, 5).mean
-    }
+    cola.scores = {"10-way 5-shot accuracy, %": engine.evaluate_nodes(engine.Labeler(digits, cola), 10, 5).mean}
     cola.save(READY / "digits")
 
     rahnet = engine.RAHNet(device="cpu")

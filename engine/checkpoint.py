@@ -85,11 +85,7 @@ def read_tensors(folder: Path, config: dict[str, Any]) -> dict[str, Tensor]:
 
 def under(prefix: str, tensors: dict[str, Any]) -> dict[str, Any]:
     """The entries named `prefix.*`, without the prefix."""
-    return {
-        name.removeprefix(f"{prefix}."): value
-        for name, value in tensors.items()
-        if name.startswith(f"{prefix}.")
-    }
+    return {name.removeprefix(f"{prefix}."): value for name, value in tensors.items() if name.startswith(f"{prefix}.")}
 
 
 def _weights_name(digest: str) -> str:

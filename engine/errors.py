@@ -31,15 +31,11 @@ def explain_failure(error: BaseException) -> str:
     """What to tell a person about work that failed."""
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, MemoryError) or any(
-        sign in str(error) for sign in ("out of memory", "allocate memory")
-    ):
+    if isinstance(error, MemoryError) or any(sign in str(error) for sign in ("out of memory", "allocate memory")):
         return OUT_OF_MEMORY
     if isinstance(error, OSError) and error.strerror:
         return f"A file could not be written or read ({error.strerror}). Check the folder and the free disk space."
     return f"This failed unexpectedly ({type(error).__name__}: {str(error)[:200]})."
 
 
-OUT_OF_MEMORY = (
-    "This ran out of memory. Use the default recipe, fewer columns or less data, or a larger machine."
-)
+OUT_OF_MEMORY = "This ran out of memory. Use the default recipe, fewer columns or less data, or a larger machine."

@@ -55,9 +55,7 @@ def push_model(model: Any, name: str, private: bool = True, token: Token = None)
         address = api.create_repo(name, private=private, exist_ok=True)
         about = api.model_info(name)
         if private and not about.private:
-            raise InputError(
-                f"{name} already exists and is public. Choose another name, or push it as public."
-            )
+            raise InputError(f"{name} already exists and is public. Choose another name, or push it as public.")
         present = [file.rfilename for file in about.siblings or []]
         if checkpoint.CONFIG in present and not any(fnmatch(file, checkpoint.WEIGHTS) for file in present):
             raise InputError(f"{name} holds a model that is not Graphshot's. Choose another name.")

@@ -46,15 +46,11 @@ class Model(ABC, Generic[S]):
         self.scores: dict[str, float] = {}  # shown on the model card
 
     def _resolve(self, dataset: str | None = None) -> S:
-        return build_settings(
-            self.settings_type, read_recipe(self.recipe, self.recipes, dataset) | self.overrides
-        )
+        return build_settings(self.settings_type, read_recipe(self.recipe, self.recipes, dataset) | self.overrides)
 
     def _trained(self) -> Any:
         if self.network is None:
-            raise InputError(
-                f"This {type(self).__name__} model is not trained yet. Call fit first, or load one."
-            )
+            raise InputError(f"This {type(self).__name__} model is not trained yet. Call fit first, or load one.")
         return self.network
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -84,9 +80,7 @@ class Model(ABC, Generic[S]):
             model.scores = {str(name): float(score) for name, score in config["scores"].items()}
             for part, values in config["features"].items():
                 arrays = checkpoint.under(f"features.{part}", tensors)
-                model.features[part] = Features(
-                    **values, arrays={name: a.numpy() for name, a in arrays.items()}
-                )
+                model.features[part] = Features(**values, arrays={name: a.numpy() for name, a in arrays.items()})
                 model.features[part].check()
             with torch.device("meta"):  # nothing is allocated, and no random number drawn, for a mere shape
                 network = model._restore(config, tensors)

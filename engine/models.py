@@ -13,9 +13,7 @@ from engine.longtail.rahnet import RAHNet
 READY = Path(__file__).parent.parent / "checkpoints"
 
 
-def load_model(
-    source: str | os.PathLike[str], device: Device = None, token: str | bool | None = None
-) -> COLA | RAHNet:
+def load_model(source: str | os.PathLike[str], device: Device = None, token: str | bool | None = None) -> COLA | RAHNet:
     """A model from a folder, a zip of one, or `hf://owner/name`. Only the last uses the network."""
     path, on_hub = Path(source).expanduser(), str(source).startswith(hub.PREFIX)
     if not on_hub and not (path.is_file() and files.suffix(path) == ".zip"):

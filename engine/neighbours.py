@@ -6,9 +6,7 @@ from torch import Tensor
 _CPU_BLOCK, _CUDA_BLOCK = 2**21, 2**26  # similarities at a time; on a CPU they should stay in the cache
 
 
-def most_similar(
-    queries: Tensor, corpus: Tensor, count: int, offset: Tensor | None = None
-) -> tuple[Tensor, Tensor]:
+def most_similar(queries: Tensor, corpus: Tensor, count: int, offset: Tensor | None = None) -> tuple[Tensor, Tensor]:
     """The `count` largest of `query · corpus + offset` for each query, and their corpus rows, best first."""
     count = min(count, len(corpus))
     rows = max(64, (_CUDA_BLOCK if corpus.is_cuda else _CPU_BLOCK) // len(corpus))
@@ -17,9 +15,7 @@ def most_similar(
     for start in range(0, len(queries), rows):
         block = slice(start, start + rows)
         scores = queries[block] @ corpus.T
-        torch.topk(
-            scores if offset is None else scores.add_(offset), count, out=(values[block], index[block])
-        )
+        torch.topk(scores if offset is None else scores.add_(offset), count, out=(values[block], index[block]))
     return values, index
 
 

@@ -62,9 +62,7 @@ class Sparse:
                 include_last_offset=True,
             )
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # "support is in beta state"
-            csr = torch.sparse_csr_tensor(
-                self.pointers, self.columns, values, self.shape, check_invariants=False
-            )
+            csr = torch.sparse_csr_tensor(self.pointers, self.columns, values, self.shape, check_invariants=False)
         return csr @ dense
 
 

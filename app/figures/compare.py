@@ -38,9 +38,7 @@ def _accuracy(table: pd.DataFrame) -> Figure:
         "hovertemplate": "%{x}%<extra></extra>",
     }
     y = named_ticks(list(table["method"]), 40) | {"range": [len(table) - 0.5, -0.5], "showgrid": True}
-    return figure(
-        [trace], "Accuracy, with 95% intervals", max(200, 90 + 28 * len(table)), xaxis=titled("%"), yaxis=y
-    )
+    return figure([trace], "Accuracy, with 95% intervals", max(200, 90 + 28 * len(table)), xaxis=titled("%"), yaxis=y)
 
 
 def _per_class(table: pd.DataFrame) -> Figure:
@@ -65,9 +63,7 @@ def _details(results: Results) -> list[Figure]:
                 str(method): (own["step"].tolist(), _numbers(100 * own["true-label ratio"]))
                 for method, own in table.groupby("method", sort=False)
             }
-            figures.append(
-                scores.lines(series, "True-label ratio over training, in the first run", "step", "%")
-            )  # type: ignore[arg-type]
+            figures.append(scores.lines(series, "True-label ratio over training, in the first run", "step", "%"))  # type: ignore[arg-type]
             continue
         method = table["method"].iloc[-1]  # the last variant of a study is its fullest
         own = table[table["method"] == method].drop(columns="method")
@@ -75,14 +71,10 @@ def _details(results: Results) -> list[Figure]:
             figures.append(_tail_map(own, method))
         elif name in ("weight-norms", "retrieval-shares"):
             title, unit = (
-                ("Classifier weight norms", "norm")
-                if name == "weight-norms"
-                else ("Class distribution", "% of graphs")
+                ("Classifier weight norms", "norm") if name == "weight-norms" else ("Class distribution", "% of graphs")
             )
             figures.append(
-                scores.class_bars(
-                    dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit
-                )
+                scores.class_bars(dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit)
             )  # type: ignore[arg-type]
     return figures
 

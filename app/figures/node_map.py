@@ -24,15 +24,11 @@ def node_map(scene: Scene) -> Figure:
         {"type": "scattergl", "mode": "lines", "line": {"color": shade, "width": 1}, "hoverinfo": "skip"}
         | segments(scene.positions[drawn], edges),
         points | marks(scene, drawn) | {"marker": {"size": size, "color": GREY}},
-        points
-        | {"x": [], "y": [], "marker": {"symbol": "circle-open", "opacity": 1, "line": {"width": 2.5}}},
-        points
-        | {"x": [], "y": [], "marker": {"symbol": "diamond", "size": size + 7, "line": {"width": 1.5}}},
+        points | {"x": [], "y": [], "marker": {"symbol": "circle-open", "opacity": 1, "line": {"width": 2.5}}},
+        points | {"x": [], "y": [], "marker": {"symbol": "diamond", "size": size + 7, "line": {"width": 1.5}}},
     ]
     axis = {"visible": False, "fixedrange": False}
-    return figure(
-        traces, "", 560, xaxis=axis, yaxis=axis, showlegend=False, dragmode="pan", uirevision=scene.key
-    )
+    return figure(traces, "", 560, xaxis=axis, yaxis=axis, showlegend=False, dragmode="pan", uirevision=scene.key)
 
 
 def marks(scene: Scene, rows: Any) -> dict[str, Any]:

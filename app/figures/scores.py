@@ -35,12 +35,8 @@ def _line(name: str, x: Sequence[float], y: Sequence[float], shade: str, mode: s
     }
 
 
-def lines(
-    series: Mapping[str, tuple[Sequence[float], Sequence[float]]], title: str, x: str, y: str
-) -> Figure:
-    traces = [
-        _line(name, *points, colour(i), "lines+markers") for i, (name, points) in enumerate(series.items())
-    ]
+def lines(series: Mapping[str, tuple[Sequence[float], Sequence[float]]], title: str, x: str, y: str) -> Figure:
+    traces = [_line(name, *points, colour(i), "lines+markers") for i, (name, points) in enumerate(series.items())]
     return figure(traces, title, 300, xaxis=titled(x), yaxis=titled(y), showlegend=True)
 
 
@@ -75,9 +71,7 @@ def class_bars(
             }
         )
     legend = len(series) > 1 and slots is None
-    return figure(
-        traces, title, 300, xaxis=named_ticks(names), yaxis=titled(unit, **y_axis), showlegend=legend
-    )
+    return figure(traces, title, 300, xaxis=named_ticks(names), yaxis=titled(unit, **y_axis), showlegend=legend)
 
 
 def confusion(counts: pd.DataFrame) -> Figure:

@@ -44,7 +44,5 @@ class Cache:
         with self._lock:
             total = sum(entry.size for entry in self._entries.values())
             for place, (key, entry) in enumerate(list(self._entries.items()), 1 - len(self._entries)):
-                if time.monotonic() - entry.used > 60 * limits.IDLE_MINUTES or (
-                    total > self.room and place < -2
-                ):
+                if time.monotonic() - entry.used > 60 * limits.IDLE_MINUTES or (total > self.room and place < -2):
                     total -= self._entries.pop(key).size

@@ -107,7 +107,5 @@ def _bytes(held: Graph | Graphs) -> int:
     """Roughly, with 200 bytes for each id and label."""
     parts = [held.attributes] if isinstance(held, Graph) else [held.nodes, held.edge_attributes]
     edges = held.adjacency.nnz if isinstance(held, Graph) else held.edges.size
-    values = sum(
-        (8 if sp.issparse(part.matrix) else 4) * part.matrix.size for part in parts if part.matrix is not None
-    )
+    values = sum((8 if sp.issparse(part.matrix) else 4) * part.matrix.size for part in parts if part.matrix is not None)
     return 200 * len(held) + 8 * edges + values + sum(int(part.table.memory_usage().sum()) for part in parts)

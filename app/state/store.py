@@ -17,9 +17,7 @@ from engine import Graph, InputError, files, limits, load_model
 
 _lock = threading.Lock()
 _recent: dict[str, Workspace] = {}
-_alive: WeakValueDictionary[str, Workspace] = (
-    WeakValueDictionary()
-)  # so that one still in use is never loaded twice
+_alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # so that one still in use is never loaded twice
 
 
 def root() -> Path:
@@ -62,9 +60,7 @@ def merge_archive(path: Path, workspace: Workspace) -> int:
             raise InputError(f"{path.name} is not a Graphshot workspace: it has no {INDEX}.")
         other = Workspace(Path(scratch))
         datasets = [other.dataset(key) for _, key in other.choices()]
-        datasets = [
-            each for each in datasets if each.key in other.index.datasets or other.has_own_labels(each)
-        ]
+        datasets = [each for each in datasets if each.key in other.index.datasets or other.has_own_labels(each)]
         # Everything is read before anything is changed.
         models = {name: load_model(folder, "cpu") for name, folder in other.models().items()}
         records = {each.key: other.labels(each) for each in datasets if other.has_own_labels(each)}
@@ -99,9 +95,7 @@ def sweep() -> None:
     """Let idle workspaces and data leave memory. On a shared host, delete workspaces that have expired."""
     shared.CACHE.trim()
     with _lock:
-        for key in [
-            key for key, each in _recent.items() if time.monotonic() - each.used > 60 * limits.IDLE_MINUTES
-        ]:
+        for key in [key for key, each in _recent.items() if time.monotonic() - each.used > 60 * limits.IDLE_MINUTES]:
             del _recent[key]
         for folder in root().glob("*") if limits.hosted() else ():
             if (

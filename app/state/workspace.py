@@ -39,9 +39,7 @@ class Workspace:
             with unreadable("The workspace", _DAMAGED):
                 stored = json.loads(files.read_bytes(folder / INDEX))
                 if stored["format"] != FORMAT:
-                    raise InputError(
-                        f"This workspace is in format {stored['format']}. Upgrade Graphshot to open it."
-                    )
+                    raise InputError(f"This workspace is in format {stored['format']}. Upgrade Graphshot to open it.")
                 self.index = Index.model_validate(stored)
                 if any(
                     key != each.key or (not each.files and key not in catalog.ENTRIES)
@@ -59,13 +57,9 @@ class Workspace:
     def choices(self, kind: Kind | None = None) -> list[tuple[str, str]]:
         """The title and key of each upload and catalog dataset."""
         uploads = [
-            (each.title, each.key)
-            for each in self.index.datasets.values()
-            if each.files and kind in (each.kind, None)
+            (each.title, each.key) for each in self.index.datasets.values() if each.files and kind in (each.kind, None)
         ]
-        return uploads + [
-            (name, name) for name, entry in catalog.ENTRIES.items() if kind in (entry.kind, None)
-        ]
+        return uploads + [(name, name) for name, entry in catalog.ENTRIES.items() if kind in (entry.kind, None)]
 
     def dataset(self, key: object) -> Dataset:
         if isinstance(key, str) and key in self.index.datasets:
@@ -100,9 +94,7 @@ class Workspace:
         key = f"upload-{secrets.token_hex(6)}"
         dataset = staged(kind, sources, self.folder / "uploads" / key, **options)
         titles = {title for title, _ in self.choices()}
-        dataset.title = next(
-            t for n in count(1) if (t := dataset.title + (f" ({n})" if n > 1 else "")) not in titles
-        )
+        dataset.title = next(t for n in count(1) if (t := dataset.title + (f" ({n})" if n > 1 else "")) not in titles)
         try:
             self.open(dataset)
         except BaseException:
@@ -112,9 +104,7 @@ class Workspace:
 
     def remove(self, dataset: Dataset) -> None:
         with self.lock:
-            self._write(
-                datasets={key: each for key, each in self.index.datasets.items() if key != dataset.key}
-            )
+            self._write(datasets={key: each for key, each in self.index.datasets.items() if key != dataset.key})
             self._labels.pop(dataset.key, None)
             self._labels_path(dataset).unlink(missing_ok=True)
             shutil.rmtree(self.folder / "uploads" / dataset.key, ignore_errors=True)
@@ -137,9 +127,7 @@ class Workspace:
         key = ("first labels", dataset.signature())
         if key not in self.transient:
             graph: Any = shared.data(dataset)
-            self.transient[key] = labelling.start(
-                graph.labels.values(), {} if graph.fully_labelled else graph.labels
-            )
+            self.transient[key] = labelling.start(graph.labels.values(), {} if graph.fully_labelled else graph.labels)
         return self.transient[key]
 
     def has_own_labels(self, dataset: Dataset) -> bool:
@@ -184,9 +172,7 @@ class Workspace:
             stem = re.sub(
                 r"[^a-z0-9]+", "-", f"{type(model).__name__} {model.trained_on.split(':')[0][:40]}".lower()
             ).strip("-")
-            name = next(
-                name for n in count(1) if not (self.folder / "models" / (name := f"{stem}-{n}")).exists()
-            )
+            name = next(name for n in count(1) if not (self.folder / "models" / (name := f"{stem}-{n}")).exists())
             self._write()
             model.save(self.folder / "models" / name)
         return name

@@ -174,9 +174,7 @@ def _comparing(
         else {"imbalance": imbalance_of(imbalance)}
     )
     if study in _STUDIES and recipe in ("paper", "default"):  # by name only: neither is ever a path here
-        options |= {"study": study, "recipe": recipe} | (
-            {"protocol": None} if _STUDIES[study].protocol else {}
-        )
+        options |= {"study": study, "recipe": recipe} | ({"protocol": None} if _STUDIES[study].protocol else {})
     elif not (methods := for_nodes if dataset.kind == "nodes" else for_graphs):
         raise InputError("Tick at least one method.")
     else:

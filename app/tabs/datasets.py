@@ -86,9 +86,7 @@ class DatasetPicker:
             return show(workspace)
 
         def choose(workspace: Workspace, key: str, progress: gr.Progress = gr.Progress()) -> dict[Any, Any]:  # noqa: B008
-            return attempt(
-                workspace, lambda: workspace.open(workspace.dataset(key), reporter(progress)), self.about
-            )
+            return attempt(workspace, lambda: workspace.open(workspace.dataset(key), reporter(progress)), self.about)
 
         def upload(
             workspace: Workspace, source: str, nodes: str, labels: str, column: str, weights: bool
@@ -122,12 +120,8 @@ def _report(dataset: Dataset) -> Markup:
     report = shared.data(dataset).report
     parts = [tag("h3", "Import report"), tag("ul", [tag("li", line) for line in report.lines()])]
     if dataset.files:
-        tables = [("Node", report.roles, ROLES)] + [("Edge", report.edge_roles, EDGE_ROLES)] * (
-            dataset.kind == "nodes"
-        )
-        editable = not dataset.files["source"].lower().endswith(".zip") and any(
-            roles for _, roles, _ in tables
-        )
+        tables = [("Node", report.roles, ROLES)] + [("Edge", report.edge_roles, EDGE_ROLES)] * (dataset.kind == "nodes")
+        editable = not dataset.files["source"].lower().endswith(".zip") and any(roles for _, roles, _ in tables)
         for table, roles, options in tables if editable else []:
             boxes = [
                 tag("label", column, select(f"{table}:{column}", options, role, f"Role of {column}"))
@@ -146,14 +140,11 @@ def _set_roles(workspace: Workspace, dataset: Dataset, fields: dict[str, str]) -
         raise InputError("A catalog dataset's columns are fixed.")
     before = shared.data(dataset)
     roles, edge_roles = (
-        {name[5:]: role for name, role in fields.items() if name.startswith(table)}
-        for table in ("Node:", "Edge:")
+        {name[5:]: role for name, role in fields.items() if name.startswith(table)} for table in ("Node:", "Edge:")
     )
     for single in ("class", "id"):  # choosing a new one is enough; the old one need not be unset
         if any(role == single != before.report.roles.get(column) for column, role in roles.items()):
-            roles |= {
-                c: "ignore" for c, role in before.report.roles.items() if role == single == roles.get(c)
-            }
+            roles |= {c: "ignore" for c, role in before.report.roles.items() if role == single == roles.get(c)}
     changed = dataset.model_copy(
         update={
             "roles": roles,

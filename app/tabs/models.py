@@ -39,9 +39,7 @@ def _listing(workspace: Workspace) -> Markup:
         except (ValueError, KeyError, TypeError, AttributeError):
             about = ["damaged", "", "", "", float("nan")]
         used = ", ".join(each.title for each in workspace.index.datasets.values() if each.model == name)
-        rows.append(
-            [name, *about, used, time.strftime("%Y-%m-%d %H:%M", time.gmtime(folder.stat().st_mtime))]
-        )
+        rows.append([name, *about, used, time.strftime("%Y-%m-%d %H:%M", time.gmtime(folder.stat().st_mtime))])
     if not rows:
         return tag(
             "div.gs-step",
@@ -92,9 +90,7 @@ class ModelsTab:
             if os.environ.get("SPACE_ID"):  # anywhere else this button raises
                 gr.LoginButton()
             with gr.Row(elem_classes="gs-actions"):
-                self.repository = gr.Textbox(
-                    label="Repository", placeholder="owner/name", max_length=200, scale=2
-                )
+                self.repository = gr.Textbox(label="Repository", placeholder="owner/name", max_length=200, scale=2)
                 self.private = gr.Checkbox(True, label="Private", min_width=100)
                 self.push, self.pull = (
                     gr.Button("Push the model", min_width=140),
@@ -107,9 +103,7 @@ class ModelsTab:
                 else "It stays on this machine until you delete it."
             )
             gr.HTML(
-                note(
-                    f"Your workspace holds your uploads, labels and models, and this browser remembers it. {kept}"
-                )
+                note(f"Your workspace holds your uploads, labels and models, and this browser remembers it. {kept}")
             )
             with gr.Row():
                 self.save = gr.Button("Download the workspace", min_width=200)
@@ -169,9 +163,7 @@ class ModelsTab:
                 ["Pushed to ", tag("a", address, href=address, target="_blank", rel="noopener"), "."],
             )
 
-        def pull_model(
-            workspace: Workspace, repository: str, login: gr.OAuthToken | None = None
-        ) -> dict[Any, Any]:
+        def pull_model(workspace: Workspace, repository: str, login: gr.OAuthToken | None = None) -> dict[Any, Any]:
             name = workspace.add_model(
                 engine.load_model(hub.PREFIX + hub.repository(str(repository)), "cpu", _token(login))
             )
@@ -206,9 +198,7 @@ class ModelsTab:
         confirm = "(key, name) => [key, !name || confirm(`Delete ${name} for good?`) ? name : '']"
         page.on(self.delete.click, delete_model, [self.choice], self.outputs, js=confirm)
         busy["show_progress_on"] = self.repository
-        page.heavy(
-            self.push.click, push_model, [self.choice, self.repository, self.private], self.outputs, **busy
-        )
+        page.heavy(self.push.click, push_model, [self.choice, self.repository, self.private], self.outputs, **busy)
         page.heavy(self.pull.click, pull_model, [self.repository], self.outputs, **busy)
         page.heavy(self.add.upload, add_model, [self.add], self.outputs)
         page.heavy(self.open.upload, open_workspace, [self.open], self.outputs)

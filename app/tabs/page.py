@@ -94,9 +94,7 @@ class Page:
         **options: Any,
     ) -> Any:
         """`on`, for work that may take much memory or time. Only a few such run at once."""
-        return self.on(
-            trigger, handler, inputs, outputs, concurrency_limit=3, concurrency_id="heavy", **options
-        )
+        return self.on(trigger, handler, inputs, outputs, concurrency_limit=3, concurrency_id="heavy", **options)
 
     def on_download(self, trigger: Callable[..., Any], write: Callable[..., Path], inputs: Any = ()) -> None:
         """Hand the browser the file that `write(workspace, folder, *inputs)` makes in `folder`."""

@@ -87,17 +87,13 @@ class JobView:
             self.start: gr.update(interactive=not running),
             self.stop: gr.update(interactive=running),
             self.status: _running(job) if running else _ended(job),
-            self.curves: gr.update(
-                figures=curves(job.curves) if self.with_curves and not job.stopped.is_set() else []
-            ),
+            self.curves: gr.update(figures=curves(job.curves) if self.with_curves and not job.stopped.is_set() else []),
         }
 
 
 def _running(job: Job) -> Markup:
     if ahead := queue().ahead_of(job):
-        return tag(
-            "div.gs-step", f"Waiting in the queue: you are number {ahead}.", tag("progress"), role="status"
-        )
+        return tag("div.gs-step", f"Waiting in the queue: you are number {ahead}.", tag("progress"), role="status")
     record = job.latest
     done = f": {record.step:,} of {record.total:,}" if record.total else "…"
     bar = tag("progress", value=record.step, max=record.total) if record.total else tag("progress")

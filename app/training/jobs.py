@@ -42,9 +42,7 @@ class Queue:
             if any(other.owner is owner and not other.stopped.is_set() for other in self._jobs):
                 raise InputError("You already have a job waiting or running. Let it finish, or stop it.")
             if len(self._jobs) > limits.most("waiting jobs"):
-                raise InputError(
-                    f"The queue is full, with {len(self._jobs) - 1} jobs waiting. Try again in a minute."
-                )
+                raise InputError(f"The queue is full, with {len(self._jobs) - 1} jobs waiting. Try again in a minute.")
             self._jobs.append(job)
         # The context carries the visitor's request, which ZeroGPU charges.
         threading.Thread(target=contextvars.copy_context().run, args=(self._run, job), daemon=True).start()

@@ -29,7 +29,9 @@ class Worker:
         with self._lock:
             if self._process is None or self._process.poll() is not None:
                 # The server's own copy of the code, whatever the current folder holds.
-                start = f"import sys; sys.path[0] = {str(Path(__file__).parents[2])!r}; import {__name__} as w; w.serve()"
+                start = (
+                    f"import sys; sys.path[0] = {str(Path(__file__).parents[2])!r}; import {__name__} as w; w.serve()"
+                )
                 self._process = subprocess.Popen(
                     [sys.executable, "-c", start],
                     stdin=subprocess.PIPE,
@@ -37,7 +39,7 @@ class Worker:
                     env=environment.for_worker(),
                 )
                 with suppress(psutil.Error):  # clicks come before training
-                    psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+                    psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4))
             return self._process
 
     def stop(self) -> None:

@@ -79,9 +79,7 @@ def problem(message: object) -> Markup:
 
 
 def tiles(values: Iterable[tuple[str, str]]) -> Markup:
-    return tag(
-        "div.gs-tiles", [tag("div.gs-tile", tag("b", value), tag("span", label)) for value, label in values]
-    )
+    return tag("div.gs-tiles", [tag("div.gs-tile", tag("b", value), tag("span", label)) for value, label in values])
 
 
 def table(frame: pd.DataFrame) -> Markup:

@@ -51,9 +51,7 @@ class GraphTrial:
                     100 * (found.match_label == found.id.map(self.test.labels)).mean()
                 )
                 if model.settings.vote:
-                    run.more["without the vote"] = evaluate_graphs(
-                        model, self.test, retrieval=False
-                    ).balanced_accuracy
+                    run.more["without the vote"] = evaluate_graphs(model, self.test, retrieval=False).balanced_accuracy
             if self.inspect:
                 run.details = _inspect(model, self.train.labelled())
         return run
@@ -64,13 +62,9 @@ def _inspect(model: RAHNet, train: Graphs) -> dict[str, pd.DataFrame]:
     details, classes = {}, model.classes
     if model.settings.classifier_steps:
         before, after = model.weight_norms()
-        details["weight-norms"] = pd.DataFrame(
-            {"class": classes, "before stage two": before, "after stage two": after}
-        )
+        details["weight-norms"] = pd.DataFrame({"class": classes, "before stage two": before, "after stage two": after})
     if model.settings.retrieved:
-        found = model.retrieve(
-            train.take(sample_rows(len(train), _INSPECTED).numpy()), model.settings.retrieved
-        )
+        found = model.retrieve(train.take(sample_rows(len(train), _INSPECTED).numpy()), model.settings.retrieved)
         own = pd.Series(model.class_sizes) / len(train)
         retrieved = found.match_label.value_counts(normalize=True).reindex(classes, fill_value=0)
         after = (own + model.settings.retrieved * retrieved) / (1 + model.settings.retrieved)
@@ -89,7 +83,5 @@ def _inspect(model: RAHNet, train: Graphs) -> dict[str, pd.DataFrame]:
         shown = train.take(rows)
         x, y = lay_out(model.embed(shown)).T
         role = np.select([tail[rows], matched[rows]], ["rarest class", "retrieved for it"], "other")
-        details["tail-map"] = pd.DataFrame(
-            {"x": x, "y": y, "class": list(shown.labels.values()), "role": role}
-        )
+        details["tail-map"] = pd.DataFrame({"x": x, "y": y, "class": list(shown.labels.values()), "role": role})
     return details

@@ -67,9 +67,7 @@ class NodeTrial:
                 raise InputError(f"train_on must be all, test-classes or other-classes, not '{part}'.")
             tested = np.isin(graph.targets()[0], self._classes("train_on")[2])
             graph = graph.subgraph(np.flatnonzero(tested == (part == "test-classes")))
-        if (
-            COLA(str(variant.recipe)).settings.classifier == "logistic"
-        ):  # the paper trains on tasks like the test's
+        if COLA(str(variant.recipe)).settings.classifier == "logistic":  # the paper trains on tasks like the test's
             settings = dict(zip(("ways", "shots"), self.episodes.support.shape[1:])) | settings
         model, curve = COLA(str(variant.recipe), self.seed, self.device, **settings), []
 

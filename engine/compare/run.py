@@ -61,11 +61,9 @@ def benchmark_steps(
         check_format(Path(out), (".csv",))
     if study and methods:
         raise InputError("Give methods or a study, not both.")
-    planned = plan.read_study(study, recipe) if study else None
+    planned = plan.read_studies(study, recipe) if study else None
     if planned and planned.kind != kind:
-        raise InputError(
-            f"The study '{study}' is for {planned.kind}, and {data.name} has {kind} to classify."
-        )
+        raise InputError(f"The study '{study}' is for {planned.kind}, and {data.name} has {kind} to classify.")
     protocol = protocol or (planned and planned.protocol) or "all-classes"
     check_protocol(protocol)
     variants = planned.variants if planned else plan.methods(kind, methods, protocol)
@@ -75,54 +73,55 @@ def benchmark_steps(
     setup: dict[str, Any] = {"data": repr(data), "study": study, "seeds": seeds}
     if isinstance(data, Graph):
         if imbalance is not None:
-            raise InputError(
-                f"An imbalance is simulated on a collection, and {data.name} is one graph. Leave it out."
-            )
+            raise InputError(f"An imbalance is simulated on a collection, and {data.name} is one graph. Leave it out.")
         trials = [NodeTrial.draw(data, each, chosen, n_way, k_shot, n_tasks, protocol) for each in seeds]
         setup |= {"protocol": protocol, "n_way": n_way, "k_shot": k_shot, "tasks a run": n_tasks}
     else:
         # A study's variants share each run's pre-trained retriever. A method pays for its own.
         trials = [
-            GraphTrial(*split_for(data, imbalance, s), s, chosen, s == seed, {} if study else None)
-            for s in seeds
+            GraphTrial(*split_for(data, imbalance, s), s, chosen, s == seed, {} if study else None) for s in seeds
         ]
         setup |= {"imbalance": imbalance}
     results, rows = Results(setup | _environment(chosen) | {"settings": {}}), []
 
+    finished: dict[str, tuple[dict[str, Any], list[Run]]] = {}  # variants that are alike run once
     for number, variant in enumerate(variants, 1):
-        done: list[Run] = []
-        row: dict[str, Any] = {"method": variant.name, "accuracy": np.nan, "interval": np.nan}
-        try:
-            with measure(chosen) as cost:
-                for trial in trials:
-                    title = f"{variant.name} ({number} of {len(variants)}), run {len(done) + 1} of {runs}"
-                    yield Progress(title)
-                    steps = retold(
-                        trial.run(variant), lambda r, title=title: replace(r, phase=f"{title}: {r.phase}")
-                    )  # type: ignore[misc]
-                    done.append((yield from steps))
-        except Exception as error:  # one method's failure is a row, and the others go on
-            row["note"] = f"Not run: {explain_failure(error)}"
-        else:
-            scores = [run.accuracy for run in done]
-            row |= {
-                "accuracy": np.mean(scores),
-                "interval": metrics.interval(scores) if runs > 1 else done[0].interval,
-            }
-            row |= pd.DataFrame([run.more for run in done]).mean().to_dict()
-            row |= vars(cost) | {"seconds": cost.seconds / runs, "note": ""}
+        if (key := repr((variant.recipe or variant.name, variant.settings))) not in finished:
+            finished[key] = yield from _run_all(variant, trials, chosen, f"{variant.name} ({number} of {len(variants)})")
+        row, done = finished[key]
+        rows.append({"method": variant.name} | row)
+        if done:
             _keep(results, variant.name, done)
-        rows.append(row)
         table = pd.DataFrame(rows)
         last = [column for column in ("seconds", "memory_mb", "gpu_memory_mb", "note") if column in table]
         table = table[[*table.columns.drop(last), *last]]
-        results.table = (
-            table if chosen.type == "cuda" else table.drop(columns="gpu_memory_mb", errors="ignore")
-        )
+        results.table = table if chosen.type == "cuda" else table.drop(columns="gpu_memory_mb", errors="ignore")
         if out:
             results.save(Path(out))
         yield Progress("Methods finished", number, len(variants), partial=copy.deepcopy(results))
     return results
+
+
+def _run_all(
+    variant: plan.Variant, trials: Sequence[NodeTrial | GraphTrial], device: torch.device, title: str
+) -> Steps[tuple[dict[str, Any], list[Run]]]:
+    """A variant's row and runs. Its failure is a row too, so that the others go on."""
+    done: list[Run] = []
+
+    def titled(record: Progress) -> Progress:
+        return replace(record, phase=f"{title}, run {len(done) + 1} of {len(trials)}: {record.phase}")
+
+    try:
+        with measure(device) as cost:
+            for trial in trials:
+                yield titled(Progress("starting"))
+                done.append((yield from retold(trial.run(variant), titled)))
+    except Exception as error:
+        return {"accuracy": np.nan, "interval": np.nan, "note": f"Not run: {explain_failure(error)}"}, []
+    scores = [run.accuracy for run in done]
+    row = {"accuracy": np.mean(scores), "interval": metrics.interval(scores) if len(done) > 1 else done[0].interval}
+    row |= pd.DataFrame([run.more for run in done]).mean().to_dict()
+    return row | vars(cost) | {"seconds": cost.seconds / len(done), "note": ""}, done
 
 
 def _keep(results: Results, name: str, runs: list[Run]) -> None:
@@ -130,9 +129,7 @@ def _keep(results: Results, name: str, runs: list[Run]) -> None:
     results.per_class = pd.concat([results.per_class, per_class.rename(name)], axis=1)
     results.setup["settings"][name] = runs[0].settings
     for title, table in runs[0].details.items():
-        results.details[title] = pd.concat(
-            [results.details.get(title), table.assign(method=name)], ignore_index=True
-        )
+        results.details[title] = pd.concat([results.details.get(title), table.assign(method=name)], ignore_index=True)
 
 
 def _environment(device: torch.device) -> dict[str, Any]:
@@ -140,9 +137,5 @@ def _environment(device: torch.device) -> dict[str, Any]:
     for package in ("graphshot", "torch", "torch_geometric", "numpy", "scipy", "scikit-learn"):
         found = next(iter(metadata.distributions(name=package)), None)
         versions[package] = found.version if found else "not installed"
-    hardware = (
-        torch.cuda.get_device_name(device)
-        if device.type == "cuda"
-        else f"{torch.get_num_threads()} CPU threads"
-    )
+    hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
     return {"hardware": hardware, "versions": versions}

@@ -31,9 +31,7 @@ class Options:
     edge_roles: Mapping[str, str] = field(default_factory=dict)
 
 
-def assemble_graph(
-    name: str, edges: Table, nodes: Table | None, labels: Table | None, options: Options
-) -> Graph:
+def assemble_graph(name: str, edges: Table, nodes: Table | None, labels: Table | None, options: Options) -> Graph:
     report = Report()
     ends, weight = _edge_columns(edges, options, report)
     edges = _complete_rows(edges, ends, report)
@@ -55,9 +53,7 @@ def assemble_graph(
     return build_graph(name, ids.tolist(), index, weights, attributes, known[known != ""].to_dict(), report)
 
 
-def assemble_graphs(
-    name: str, edges: Table, nodes: Table | None, labels: Table | None, options: Options
-) -> Graphs:
+def assemble_graphs(name: str, edges: Table, nodes: Table | None, labels: Table | None, options: Options) -> Graphs:
     """Tables with a graph-id column. The class is in a table of labels, or repeated on nodes or edges."""
     report = Report()
     tables = [table for table in (nodes, edges) if table]
@@ -66,9 +62,7 @@ def assemble_graphs(
         if owner is None:
             raise InputError(f"{table.name} needs a column 'graph_id' that says which graph each row is in.")
     edge_owner, node_owner = str(owners[-1]), str(owners[0])
-    known, class_table, class_column = _repeated_classes(
-        tables, [str(o) for o in owners], labels, options, report
-    )
+    known, class_table, class_column = _repeated_classes(tables, [str(o) for o in owners], labels, options, report)
     ends, weight = _edge_columns(Table(edges.name, edges.frame.drop(columns=edge_owner)), options, report)
     graph_ids = pd.Index(pd.concat([as_text(t.frame[owner]) for t, owner in zip(tables, owners)]).unique())
     graph_ids = graph_ids[graph_ids != ""]
@@ -90,18 +84,14 @@ def assemble_graphs(
         fixed[str(class_column)] = "class"
     if not options.weights and (unwanted := headers.find(edges.frame.columns, headers.WEIGHT)):
         fixed[unwanted] = "ignore"
-    edge_roles = assign_roles(
-        edges.frame, fixed | ({weight: "number"} if weight else {}), edges.name, report, False
-    )
+    edge_roles = assign_roles(edges.frame, fixed | ({weight: "number"} if weight else {}), edges.name, report, False)
     report.edge_roles = edge_roles | {edge_owner: "graph", ends[0]: "source", ends[1]: "target"}
     if labels:
         known = _label_table(labels, graph_ids, headers.GRAPH_ID + headers.NODE_ID, options, report)
     owner_of_node = graph_ids.get_indexer(ids.str.replace(f"(?s){_JOIN}.*", "", regex=True))
     edge_attributes = Attributes(edges.frame.reset_index(drop=True), edge_roles)
     given = known[known != ""].to_dict()
-    return build_graphs(
-        name, graph_ids.tolist(), given, owner_of_node, index, node_attributes, edge_attributes, report
-    )
+    return build_graphs(name, graph_ids.tolist(), given, owner_of_node, index, node_attributes, edge_attributes, report)
 
 
 def _repeated_classes(
@@ -115,9 +105,7 @@ def _repeated_classes(
         if headers.find(table.frame.columns, ["source"]) and not wanted:
             columns = [column for column in columns if headers.plain(column) not in ("target", "value")]
         for column in columns:
-            pairs = pd.DataFrame(
-                {"graph": as_text(table.frame[owner]), "class": as_text(table.frame[column])}
-            )
+            pairs = pd.DataFrame({"graph": as_text(table.frame[owner]), "class": as_text(table.frame[column])})
             pairs = pairs[pairs["class"] != ""].drop_duplicates()
             mixed = pairs["graph"].duplicated()
             if not mixed.any():
@@ -128,9 +116,7 @@ def _repeated_classes(
                 )
             if not labels and (wanted or headers.plain(column) in ("class", "graphlabel")):
                 graph = pairs["graph"][mixed].iloc[0]
-                raise InputError(
-                    f"{table.name}: graph '{graph}' has several classes in '{column}'. Give it one."
-                )
+                raise InputError(f"{table.name}: graph '{graph}' has several classes in '{column}'. Give it one.")
     if wanted and not labels:
         headers.named([], wanted, tables[0].name)
     return pd.Series(dtype="str"), None, None
@@ -150,9 +136,7 @@ def _edge_columns(edges: Table, options: Options, report: Report) -> tuple[list[
         guessed = [c for c in free if headers.plain(c) not in (*headers.EDGE_ID, "interaction", "weight")]
         guessed = guessed if len(guessed) >= 2 else free
         if edges.has_header and not {"source", "target"} <= set(chosen) and len(guessed) >= 2:
-            report.notes.append(
-                f"The first row of {edges.name} ({listing(columns, 4)}) was read as its header."
-            )
+            report.notes.append(f"The first row of {edges.name} ({listing(columns, 4)}) was read as its header.")
     ends = [chosen.get(role) or (guessed.pop(0) if guessed else "") for role in ("source", "target")]
     if "" in ends:
         raise InputError(
@@ -165,9 +149,7 @@ def _edge_columns(edges: Table, options: Options, report: Report) -> tuple[list[
         report.notes.append(f"{edges.name} has no header, so its first row was read as an edge.")
         weight = weight or next(iter(rest), None)
     if weight and "weight" not in chosen and not headers.plain(weight).endswith("weight"):
-        weight = (
-            weight if as_text(edges.frame[weight].head(100)).str.fullmatch(r"[-+\d.,eE]*").all() else None
-        )
+        weight = weight if as_text(edges.frame[weight].head(100)).str.fullmatch(r"[-+\d.,eE]*").all() else None
     weight = weight if options.weights else None
     used = {ends[0]: "source", ends[1]: "target", weight: "weight"}
     report.edge_roles = {column: used.get(column, "ignore") for column in columns}
@@ -201,9 +183,7 @@ def _distinct_rows(table: Table, keys: list[str], report: Report) -> Table:
     distinct = Table(table.name, table.frame[~table.frame.astype("str").duplicated()], table.has_header)
     if (clash := distinct.frame.duplicated(keys).to_numpy()).any():
         node = distinct.frame[keys[-1]].iloc[clash.argmax()]
-        raise InputError(
-            f"{distinct.place(clash.argmax())}: '{node}' is listed again with other values. Keep one row."
-        )
+        raise InputError(f"{distinct.place(clash.argmax())}: '{node}' is listed again with other values. Keep one row.")
     report.count(len(table.frame) - len(distinct.frame), f"Repeated rows of {table.name} merged")
     return distinct
 
@@ -267,16 +247,10 @@ def _node_attributes(
         fixed[headers.named(columns, options.label_column, nodes.name)] = "class"
     elif labels:  # a column that the table of labels also has holds classes too
         shared = [headers.plain(column) for column in labels.frame.columns[1:]]
-        if (
-            (column := headers.find(columns, shared))
-            and column != key
-            and headers.plain(column) not in headers.NAME
-        ):
+        if (column := headers.find(columns, shared)) and column != key and headers.plain(column) not in headers.NAME:
             fixed = {column: "class"} | fixed if "class" not in fixed.values() else fixed
     if fixed.get(str(key), "id") != "id":
-        raise InputError(
-            f"Column '{key}' of {nodes.name} holds the ids, so it cannot be '{fixed[str(key)]}' too."
-        )
+        raise InputError(f"Column '{key}' of {nodes.name} holds the ids, so it cannot be '{fixed[str(key)]}' too.")
     fixed[str(key)] = "id"
     report.roles = assign_roles(nodes.frame, fixed, nodes.name, report, guess_class, only_column=not labels)
     table = nodes.frame.reset_index(drop=True)
@@ -285,9 +259,7 @@ def _node_attributes(
     return Attributes(table, dict(report.roles))
 
 
-def _label_table(
-    labels: Table, ids: pd.Index, names: tuple[str, ...], options: Options, report: Report
-) -> pd.Series:
+def _label_table(labels: Table, ids: pd.Index, names: tuple[str, ...], options: Options, report: Report) -> pd.Series:
     key = _id_column(labels, Options(), ids, names)
     rest = [column for column in labels.frame.columns if column != key]
     if not rest:
@@ -295,16 +267,12 @@ def _label_table(
     wanted = [headers.plain(options.label_column)] if options.label_column else []
     column = headers.find(rest, [*wanted, *headers.CLASS])
     if column is None and len(rest) > 1:
-        raise InputError(
-            f"Which column of {labels.name} is the class: {listing(rest)}? Name it as the label column."
-        )
+        raise InputError(f"Which column of {labels.name} is the class: {listing(rest)}? Name it as the label column.")
     column = column or rest[0]
     frame = pd.DataFrame(
         {key: as_text(labels.frame[key]), column: read_classes(labels.frame[column], labels.name, report)}
     )
-    table = _distinct_rows(
-        _complete_rows(Table(labels.name, frame[frame[column] != ""]), [key], report), [key], report
-    )
+    table = _distinct_rows(_complete_rows(Table(labels.name, frame[frame[column] != ""]), [key], report), [key], report)
     unknown = ids.get_indexer(table.frame[key]) < 0
     if len(unknown) and unknown.all():
         raise InputError(

@@ -42,9 +42,7 @@ class Entry:
     sha256: str = ""  # of all files end to end, where they are pickles
 
 
-ENTRIES = {
-    name: Entry(name, **values) for name, values in read_yaml(Path(__file__).with_suffix(".yaml")).items()
-}
+ENTRIES = {name: Entry(name, **values) for name, values in read_yaml(Path(__file__).with_suffix(".yaml")).items()}
 
 
 def find(name: str) -> Entry | None:
@@ -64,9 +62,7 @@ def fetch(entry: Entry) -> Steps[Path]:
     """The folder with an entry's files: in `GRAPHSHOT_DATA`, or else in the cache, downloaded if need be."""
     inner = Path(entry.folder or entry.name, "raw")
     cache = files.home() / "datasets" / inner
-    shared = (
-        [Path(os.environ["GRAPHSHOT_DATA"]).expanduser() / inner] if os.environ.get("GRAPHSHOT_DATA") else []
-    )
+    shared = [Path(os.environ["GRAPHSHOT_DATA"]).expanduser() / inner] if os.environ.get("GRAPHSHOT_DATA") else []
     for folder in [*shared, cache]:
         if all((folder / name).is_file() for name in entry.files):
             return folder
@@ -108,9 +104,7 @@ def _verify(entry: Entry, folder: Path) -> None:
     if entry.sha256:
         digest = hashlib.sha256(b"".join((folder / name).read_bytes() for name in entry.files)).hexdigest()
         if digest != entry.sha256:
-            raise InputError(
-                f"The files of {entry.name} in {folder} are not the published ones. Delete them."
-            )
+            raise InputError(f"The files of {entry.name} in {folder} are not the published ones. Delete them.")
 
 
 def read(entry: Entry, folder: Path) -> Graph | Graphs:
@@ -156,9 +150,7 @@ def _superpixels(entry: Entry, folder: Path) -> Graphs:
     parts = torch.load(folder / entry.files[0], weights_only=True)
     # Position goes first, where drawings look for coordinates.
     items = [
-        Data(torch.cat([item["pos"], item["x"]], 1), item["edge_index"], y=item["y"])
-        for part in parts
-        for item in part
+        Data(torch.cat([item["pos"], item["x"]], 1), item["edge_index"], y=item["y"]) for part in parts for item in part
     ]
     return arrays.from_pyg_list(items)
 

@@ -67,23 +67,15 @@ def parse_dates(values: pd.Series) -> np.ndarray:
         formats = ["ISO8601"]
     else:
         with warnings.catch_warnings(action="ignore"):  # it warns where `dayfirst` cannot hold
-            formats = [
-                guess_datetime_format(first, day_first) for day_first in (False, not first[:4].isdigit())
-            ]
-        formats += [
-            order.replace("/", mark) for order in ("%m/%d/%y", "%d/%m/%y", "%d/%b/%y") for mark in "/.-"
-        ]
-    parsed = [
-        pd.to_datetime(text.mask(gaps), format=each, errors="coerce", utc=True) for each in formats if each
-    ]
+            formats = [guess_datetime_format(first, day_first) for day_first in (False, not first[:4].isdigit())]
+        formats += [order.replace("/", mark) for order in ("%m/%d/%y", "%d/%m/%y", "%d/%b/%y") for mark in "/.-"]
+    parsed = [pd.to_datetime(text.mask(gaps), format=each, errors="coerce", utc=True) for each in formats if each]
     readings = [dates for dates in parsed if (dates.notna() | gaps).all()]
     if not readings:
         raise CellError(text, max(parsed, key=lambda dates: dates.count()).isna() & ~gaps, "is not a date")
     for other in readings[1:]:
         if (differs := (other != readings[0]) & ~gaps).any():
-            raise CellError(
-                text, differs, "could be day first or month first (use 2024-01-31)", ambiguous=True
-            )
+            raise CellError(text, differs, "could be day first or month first (use 2024-01-31)", ambiguous=True)
     return ((readings[0] - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(np.float64)
 
 

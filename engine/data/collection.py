@@ -73,9 +73,7 @@ class Graphs:
 
     def fingerprint(self) -> str:
         """Tells collections apart by their ids, labels and edges."""
-        return hashlib.sha256(
-            repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()
-        ).hexdigest()
+        return hashlib.sha256(repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()).hexdigest()
 
     def labelled(self) -> "Graphs":
         if len(self.labels) == len(self):
@@ -134,8 +132,6 @@ def build_graphs(
     report.count(len(proper) - len(kept), "Repeated or reverse edges merged")
     report.count(len(low) - len(proper), "Edges from a node to itself left out")
     report.count(int((np.diff(node_ptr) == 0).sum()), "Graphs without nodes kept")
-    graphs = Graphs(
-        name, ids, labels, node_ptr, edge_ptr, local, nodes.take(order), edge_attributes.take(kept), report
-    )
+    graphs = Graphs(name, ids, labels, node_ptr, edge_ptr, local, nodes.take(order), edge_attributes.take(kept), report)
     report.summary = f"{graphs!r}" + (f" in {len(set(labels.values())):,} classes." if labels else ".")
     return graphs

@@ -22,9 +22,7 @@ TABLE_FORMATS, GRAPH_FORMATS = (".csv", ".tsv", ".txt", ".parquet", ""), (".grap
 
 def check_format(path: Path, formats: tuple[str, ...]) -> None:
     if files.suffix(path) not in formats or path.is_dir():
-        raise InputError(
-            f"Cannot write {path}. Give a file name that ends in {', '.join(filter(None, formats))}."
-        )
+        raise InputError(f"Cannot write {path}. Give a file name that ends in {', '.join(filter(None, formats))}.")
 
 
 def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
@@ -40,9 +38,7 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
             safe[column] = shield(as_text(safe[column]))
         safe.columns = shield(pd.Series(safe.columns, dtype="str"))
         # Excel needs the byte-order mark to read anything beyond ASCII.
-        plain = all(
-            as_text(safe[column]).str.isascii().all() for column in safe.select_dtypes(exclude="number")
-        )
+        plain = all(as_text(safe[column]).str.isascii().all() for column in safe.select_dtypes(exclude="number"))
         encoding = "utf-8" if plain and "".join(safe.columns).isascii() else "utf-8-sig"
         safe.to_csv(draft, sep="\t" if files.suffix(path) == ".tsv" else ",", index=False, encoding=encoding)
 
@@ -74,12 +70,8 @@ def export_predictions(graph: Graph, predictions: pd.DataFrame, path: str | os.P
         table.columns,
         [*predictions.columns, *graph.attributes.table.columns.drop(graph.attributes.columns("id"))],
     ):
-        if name == "confidence" or (
-            name not in predictions and graph.attributes.roles.get(own_name) == "number"
-        ):
-            columns[name] = [
-                None if np.isnan(value) else value for value in parse_numbers(table[name]).tolist()
-            ]
+        if name == "confidence" or (name not in predictions and graph.attributes.roles.get(own_name) == "number"):
+            columns[name] = [None if np.isnan(value) else value for value in parse_numbers(table[name]).tolist()]
         else:
             columns[name] = [_NOT_XML.sub(" ", text) or None for text in as_text(table[name])]
     if (shown := graph.attributes.names()) is not None:

@@ -80,11 +80,7 @@ class Features:
                 f"The model was trained on {self.width:,} features a row, and this data has {width:,}. "
                 "Use data with the same features, or train a model on this data."
             )
-        words = (
-            self._counter(vocabulary=self.vocabulary).transform(self._text(source))
-            if self.vocabulary
-            else None
-        )
+        words = self._counter(vocabulary=self.vocabulary).transform(self._text(source)) if self.vocabulary else None
         return self._join(self._blocks(source, self._numeric(source), words), len(source))
 
     def _column(self, source: Attributes, name: str) -> pd.Series:
@@ -122,9 +118,7 @@ class Features:
         else:
             sample = _dense(numeric[sample_rows(size, _SAMPLE).numpy()])
             zero = (sample == 0) | np.isnan(sample)
-            counts = (zero | (sample > 0)).all(0) & (
-                (2 * zero.sum(0) > len(sample)) | (zero | (sample == 1)).all(0)
-            )
+            counts = (zero | (sample > 0)).all(0) & ((2 * zero.sum(0) > len(sample)) | (zero | (sample == 1)).all(0))
             if self.scaling == "row_sum" and not self.numbers and not (sample < 0).any():
                 counts[:] = True
             elif self.scaling == "standard" or counts.sum() < _MIN_COUNT_COLUMNS:
@@ -162,9 +156,7 @@ class Features:
         self.vocabulary = counter.get_feature_names_out().tolist()
         return words
 
-    def _blocks(
-        self, source: Attributes, numeric: Matrix, words: Matrix | None, fit: bool = False
-    ) -> list[Matrix]:
+    def _blocks(self, source: Attributes, numeric: Matrix, words: Matrix | None, fit: bool = False) -> list[Matrix]:
         counts, blocks = self.arrays["counts"], []
         if not counts.all():
             rest = _dense(numeric[:, ~counts] if counts.any() else numeric)

@@ -80,9 +80,7 @@ class Graph:
         ids = [self.ids[row] for row in rows]
         labels = {node: self.labels[node] for node in ids if node in self.labels}
         adjacency = self.adjacency[rows][:, rows]
-        return Graph(
-            self.name, ids, adjacency, self.attributes.take(rows), labels, self.report, self.catalog_name
-        )
+        return Graph(self.name, ids, adjacency, self.attributes.take(rows), labels, self.report, self.catalog_name)
 
 
 def build_graph(

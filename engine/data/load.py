@@ -23,12 +23,8 @@ from engine.progress import finish_with_bars
 
 TableSource = str | os.PathLike[str] | pd.DataFrame | None
 _REFUSED = {
-    **dict.fromkeys(
-        (".pt", ".pth", ".pkl", ".pickle", ".gpickle"), "a pickle, which can run code when opened"
-    ),
-    **dict.fromkeys(
-        (".xls", ".ods", ".numbers", ".gephi", ".cys", ".net"), "in a format that Graphshot does not read"
-    ),
+    **dict.fromkeys((".pt", ".pth", ".pkl", ".pickle", ".gpickle"), "a pickle, which can run code when opened"),
+    **dict.fromkeys((".xls", ".ods", ".numbers", ".gephi", ".cys", ".net"), "in a format that Graphshot does not read"),
 }
 
 
@@ -39,9 +35,7 @@ def load_graph(source: Any, nodes: TableSource = None, labels: TableSource = Non
     """
     data = load(source, nodes, labels, **options)
     if not isinstance(data, Graph):
-        raise InputError(
-            f"{data.name} is a collection of graphs, and one graph is needed here. Use load_graphs."
-        )
+        raise InputError(f"{data.name} is a collection of graphs, and one graph is needed here. Use load_graphs.")
     return data
 
 
@@ -49,9 +43,7 @@ def load_graphs(source: Any, nodes: TableSource = None, labels: TableSource = No
     """Many graphs, from a catalog name, a TU folder or zip, tables with a graph id, or a list of graphs."""
     data = load(source, nodes, labels, **options)
     if not isinstance(data, Graphs):
-        raise InputError(
-            f"{data.name} is one graph, and a collection is needed here. Tables need a column 'graph_id'."
-        )
+        raise InputError(f"{data.name} is one graph, and a collection is needed here. Tables need a column 'graph_id'.")
     return data
 
 
@@ -89,26 +81,16 @@ def load(
         elif files.suffix(path) == ".npz":
             data = arrays.read_npz(path, weights)
         else:
-            return _from_tables(
-                Path(path.name.removesuffix(".gz")).stem, *_tables_in(path), nodes, labels, options
-            )
+            return _from_tables(Path(path.name.removesuffix(".gz")).stem, *_tables_in(path), nodes, labels, options)
     elif isinstance(source, Iterable) or hasattr(source, "__getitem__"):
         data = _from_list(list(source), options)
     else:
-        raise InputError(
-            f"A {type(source).__name__} is not a graph. Give a name, a path, or PyG or networkx data."
-        )
+        raise InputError(f"A {type(source).__name__} is not a graph. Give a name, a path, or PyG or networkx data.")
     if nodes is not None:
-        raise InputError(
-            f"A node table goes with an edge table, and {data.name} has its own nodes. Leave it out."
-        )
+        raise InputError(f"A node table goes with an edge table, and {data.name} has its own nodes. Leave it out.")
     if labels is not None:
         with_labels(data, _keyed_table(labels, pd.Series(data.ids, dtype="str")), options)
-    elif (
-        label_column
-        and label_column != "y"
-        and label_column not in {**data.report.roles, **data.report.edge_roles}
-    ):
+    elif label_column and label_column != "y" and label_column not in {**data.report.roles, **data.report.edge_roles}:
         raise InputError(f"{data.name} has no column '{label_column}' to choose. Leave the label column out.")
     return data
 
@@ -141,9 +123,7 @@ def _from_tables(
     options: Options,
 ) -> Graph | Graphs:
     if own_nodes and nodes is not None:
-        raise InputError(
-            f"A node table goes with an edge table, and {edges.name} has its own nodes. Leave it out."
-        )
+        raise InputError(f"A node table goes with an edge table, and {edges.name} has its own nodes. Leave it out.")
     cells = pd.concat([as_text(edges.frame[column]) for column in edges.frame.columns[:3]] or [pd.Series()])
     node_table = own_nodes if nodes is None else _keyed_table(nodes, cells)
     label_table = None if labels is None else _keyed_table(labels, cells)
@@ -178,9 +158,7 @@ def _from_list(items: list[Any], options: Options) -> Graphs:
     if items and all(isinstance(item, Data) for item in items):
         return arrays.from_pyg_list(items)
     if not items or not all(isinstance(item, nx.Graph) for item in items):
-        raise InputError(
-            "A list of graphs must hold PyG Data objects or networkx graphs, at least one, not both."
-        )
+        raise InputError("A list of graphs must hold PyG Data objects or networkx graphs, at least one, not both.")
     edges, nodes, labels = [], [], {}
     for row, graph in enumerate(items):
         graph_edges, graph_nodes = documents.networkx_records(graph)
@@ -193,9 +171,7 @@ def _from_list(items: list[Any], options: Options) -> Graphs:
     # Every column of a node is a feature here: "label" is its type, as in molecules.
     node_table = documents.table_of("the graphs' nodes", nodes, ["graph_id", "id"])
     edge_table = documents.table_of("the graphs' edges", edges, ["graph_id", "source", "target"])
-    label_table = Table(
-        "the graphs", pd.DataFrame({"id": list(labels), "label": list(labels.values())}, dtype="str")
-    )
+    label_table = Table("the graphs", pd.DataFrame({"id": list(labels), "label": list(labels.values())}, dtype="str"))
     graphs = assemble_graphs(
         "graphs", edge_table, node_table, label_table, Options(None, options.weights, options.roles)
     )

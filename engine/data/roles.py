@@ -43,15 +43,11 @@ def assign_roles(
         roles[column] = role
     if {"confidence", "source"} <= set(roles) and table["source"].isin(["given", "predicted"]).all():
         # An export of ours, in which the class column that it was made from is not a feature either.
-        own = headers.find(
-            roles, ["class"] if "label" not in roles or roles["label"] == "name" else ["label"]
-        )
+        own = headers.find(roles, ["class"] if "label" not in roles or roles["label"] == "name" else ["label"])
         stale = [
             c
             for c in roles
-            if headers.plain(c.removeprefix("original_")) in headers.CLASS[:8]
-            and c != own
-            and roles[c] != "name"
+            if headers.plain(c.removeprefix("original_")) in headers.CLASS[:8] and c != own and roles[c] != "name"
         ]
         roles |= {column: "ignore" for column in ("confidence", "source", *stale) if column not in fixed}
         predicted = (table["source"] == "predicted").sum()
@@ -74,9 +70,7 @@ def read_classes(values: pd.Series, source: str, report: Report) -> pd.Series:
         marks |= text == "NA"
     report.count(marks.sum(), f"Classes in {source} read as unknown", text[marks].unique())
     text = text.mask(marks, "")
-    if (
-        others[others != ""].str.fullmatch(r"-?\d+\.0").all()
-    ):  # whole numbers, as pandas saves them beside gaps
+    if others[others != ""].str.fullmatch(r"-?\d+\.0").all():  # whole numbers, as pandas saves them beside gaps
         text = text.str.removesuffix(".0")
     names = pd.Series(text[text != ""].unique(), dtype="str")
     limits.check_size("classes", len(names), f"Column '{values.name}' of {source}")
@@ -103,9 +97,7 @@ def _guess(values: pd.Series, source: str, report: Report) -> str:
         return "name"
     if _ID_LIKE.search(header) and distinct > 0.9:
         return "ignore"
-    for role in (
-        ("date", "number") if filled.str.contains(r"\d[-/. ]\w+[-/. ]\d|, \d{4}").any() else ("number",)
-    ):
+    for role in ("date", "number") if filled.str.contains(r"\d[-/. ]\w+[-/. ]\d|, \d{4}").any() else ("number",):
         try:
             parse_column(values, role)
             return role
@@ -128,9 +120,7 @@ def _mostly_numbers(filled: pd.Series) -> bool:
     return bool(filled.str.fullmatch(r"[+-]?[\d.,]+").mean() > 0.9)
 
 
-def _guess_class(
-    table: pd.DataFrame, roles: dict[str, str], fixed: Mapping[str, str], only_column: bool
-) -> str | None:
+def _guess_class(table: pd.DataFrame, roles: dict[str, str], fixed: Mapping[str, str], only_column: bool) -> str | None:
     """A column named like a class; or else the table's only column, or one that someone began to fill."""
 
     def could_be(column: str) -> bool:

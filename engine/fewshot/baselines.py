@@ -27,9 +27,7 @@ def graph_input(graph: Graph, device: torch.device) -> GraphInput:
 
 def _blocks(source: GraphInput, episodes: Episodes, width: int) -> list[tuple[Tensor, Tensor]]:
     size = max(1, _BLOCK // (max(source.x.shape) * width))
-    parts = (
-        torch.from_numpy(rows).to(source.x.device).split(size) for rows in (episodes.support, episodes.query)
-    )
+    parts = (torch.from_numpy(rows).to(source.x.device).split(size) for rows in (episodes.support, episodes.query))
     return list(zip(*parts))
 
 
@@ -59,9 +57,7 @@ def supervised_gcn(source: GraphInput, episodes: Episodes) -> Steps[np.ndarray]:
 
 def _gcn_block(source: GraphInput, support: Tensor, query: Tensor, width: int) -> Steps[Tensor]:
     (tasks, ways, shots), features, device = support.shape, source.x.shape[1], support.device
-    first = nn.Parameter(
-        torch.randn(features, tasks * width, device=device) * (2 / (features + width)) ** 0.5
-    )
+    first = nn.Parameter(torch.randn(features, tasks * width, device=device) * (2 / (features + width)) ** 0.5)
     second = nn.Parameter(torch.randn(tasks, width, ways, device=device) * (2 / (width + ways)) ** 0.5)
     values, y = source.normalised(), torch.arange(ways, device=device).repeat_interleave(shots).repeat(tasks)
 
@@ -81,18 +77,12 @@ def _gcn_block(source: GraphInput, support: Tensor, query: Tensor, width: int) -
         return _at(scores(False), query).argmax(3)
 
 
-def protonet(
-    source: GraphInput, graph: Graph, episodes: Episodes, classes: np.ndarray, seed: int
-) -> Steps[np.ndarray]:
+def protonet(source: GraphInput, graph: Graph, episodes: Episodes, classes: np.ndarray, seed: int) -> Steps[np.ndarray]:
     """Prototypical networks (Snell et al. 2017) on a GCN, meta-trained on `classes` alone."""
     device, steps = source.x.device, 40  # with so few training classes, longer training only fits them
     ways, shots = min(episodes.support.shape[1], len(classes)), episodes.support.shape[2]
     lessons = draw_episodes(graph, ways, shots, 10, 8 * steps, seed, classes)
-    lesson = (
-        torch.from_numpy(np.concatenate([lessons.support, lessons.query], 2))
-        .to(device)
-        .unflatten(0, (steps, -1))
-    )
+    lesson = torch.from_numpy(np.concatenate([lessons.support, lessons.query], 2)).to(device).unflatten(0, (steps, -1))
     current = lesson[0].clone()
     encoder = GCN(source.x.shape[1], [256, 256], dropout=0.2).to(device)
 
@@ -132,9 +122,7 @@ def grace(source: GraphInput) -> Steps[Tensor]:
         return {"loss": grace_loss(*views, temperature=0.7)}  # type: ignore[misc]
 
     trainer = Trainer([*encoder.parameters(), *head.parameters()], losses, 5e-4, 1e-5)
-    yield from trainer.run(
-        "Training GRACE", 100, before=lambda _: rows.copy_(torch.randperm(source.size)[: len(rows)])
-    )
+    yield from trainer.run("Training GRACE", 100, before=lambda _: rows.copy_(torch.randperm(source.size)[: len(rows)]))
     with torch.no_grad():
         return F.normalize(encoder.eval()(source), dim=1)
 

@@ -36,9 +36,7 @@ def fit_logistic(z: Tensor, y: Tensor) -> Linear:
     left, lengths, right = torch.linalg.svd((z - mean).double(), full_matrices=False)
     scale = (1 + lengths.square() / 4).rsqrt()[:, None]
     inputs = F.pad(left * lengths[:, None] * scale, (0, 1), value=len(y) ** -0.5)
-    penalty = F.pad(scale.square(), (0, 1)).mT * (
-        2 if classes == 2 else 1
-    )  # two classes share one vector there
+    penalty = F.pad(scale.square(), (0, 1)).mT * (2 if classes == 2 else 1)  # two classes share one vector there
     solution = inputs.new_zeros(len(z), inputs.shape[2], classes, requires_grad=True)
     optimiser = torch.optim.LBFGS([solution], max_iter=100, history_size=10, line_search_fn="strong_wolfe")
 
@@ -52,9 +50,7 @@ def fit_logistic(z: Tensor, y: Tensor) -> Linear:
     with torch.enable_grad():
         optimiser.step(loss)
     weight = (right.mT @ (scale.mT * solution.detach()[:, :-1])).float()
-    return Linear(
-        weight, solution.detach()[:, -1:].float() * len(y) ** -0.5 - mean @ weight, torch.ones(len(z), 1)
-    )
+    return Linear(weight, solution.detach()[:, -1:].float() * len(y) ** -0.5 - mean @ weight, torch.ones(len(z), 1))
 
 
 def fit_blend(z: Tensor, y: Tensor, space: Space) -> Linear:

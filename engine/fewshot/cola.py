@@ -73,11 +73,7 @@ class COLA(Model[Settings]):
 
     def _card_notes(self) -> str:
         steps = self.features["nodes"]
-        kept = (
-            " It contains the words and category values of its data."
-            if steps.texts or steps.categories
-            else ""
-        )
+        kept = " It contains the words and category values of its data." if steps.texts or steps.categories else ""
         return f"It embeds nodes, and was trained without labels.{kept}"
 
 

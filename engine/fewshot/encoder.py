@@ -46,9 +46,7 @@ class GraphInput:
         values = self.edges.values
         if drop:
             values = values * ((torch.rand_like(values) >= drop) | self.loops)
-        scale = torch.cat(
-            [self.edges.times(self._ones, values)[:, 0], 1 + (1 - drop) * self.outer_degree]
-        ).rsqrt()
+        scale = torch.cat([self.edges.times(self._ones, values)[:, 0], 1 + (1 - drop) * self.outer_degree]).rsqrt()
         return values * scale.index_select(0, self.edges.rows) * scale.index_select(0, self.edges.columns)
 
 

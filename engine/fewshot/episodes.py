@@ -31,9 +31,7 @@ def split_classes(graph: Graph, n_way: int, seed: int) -> tuple[np.ndarray, np.n
     count = len(set(graph.labels.values()))
     held = max(n_way, _PAPER_TEST_CLASSES.get(count, round(0.3 * count)))
     if held > count:
-        raise InputError(
-            f"{n_way} ways need {n_way} classes, and {graph.name} has {count}. Ask for fewer ways."
-        )
+        raise InputError(f"{n_way} ways need {n_way} classes, and {graph.name} has {count}. Ask for fewer ways.")
     order = np.random.default_rng(seed).permutation(count)
     validation = held if count >= 2 * held + 2 else 0
     return order[held + validation :], order[held : held + validation], order[:held]

@@ -60,7 +60,5 @@ def evaluate_nodes(
         for run in range(seed * splits, (seed + 1) * splits)
     ]
     queries = min(part.query.shape[2] for part in parts)
-    episodes = Episodes(
-        *map(np.concatenate, zip(*((p.classes, p.support, p.query[..., :queries]) for p in parts)))
-    )
+    episodes = Episodes(*map(np.concatenate, zip(*((p.classes, p.support, p.query[..., :queries]) for p in parts))))
     return score_episodes(graph, episodes, labeler.solve(episodes), splits)

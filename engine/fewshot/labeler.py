@@ -59,13 +59,8 @@ class Fitted:
         """The row, class and likeness (at most 1) of the labelled nodes most like a node."""
         points = self.space.blended(torch.cat([torch.tensor([row]), self.support.rows]), self.linear.views[0])
         likeness = points[1:] @ points[0]
-        best = [i for i in likeness.argsort(descending=True)[: count + 1] if self.support.rows[i] != row][
-            :count
-        ]
-        return [
-            (int(self.support.rows[i]), self.support.classes[self.support.y[i]], float(likeness[i]))
-            for i in best
-        ]
+        best = [i for i in likeness.argsort(descending=True)[: count + 1] if self.support.rows[i] != row][:count]
+        return [(int(self.support.rows[i]), self.support.classes[self.support.y[i]], float(likeness[i])) for i in best]
 
 
 class Labeler:
@@ -77,9 +72,7 @@ class Labeler:
 
     def __init__(self, graph: Graph, model: COLA | None = None, device: Device = None) -> None:
         if model is not None and not isinstance(model, COLA):
-            raise InputError(
-                f"A {type(model).__name__} model cannot label nodes. Give a COLA model, or none."
-            )
+            raise InputError(f"A {type(model).__name__} model cannot label nodes. Give a COLA model, or none.")
         self.graph, self.model = load_graph(graph), model
         self.space = build_space(self.graph, model, pick_device(model.device if model else device))
 
@@ -101,9 +94,7 @@ class Labeler:
         support = self._support(labels)
         if len(support.classes) < 2:
             have = f"only {listing(support.classes)}" if support.classes else "none"
-            raise InputError(
-                f"Labels of at least two classes are needed, and there are {have}. Label a second class."
-            )
+            raise InputError(f"Labels of at least two classes are needed, and there are {have}. Label a second class.")
         return Fitted(support, self._classifier(support.rows[None], support.y), self.space)
 
     def predict_proba(self, labels: Labels) -> pd.DataFrame:
@@ -150,9 +141,7 @@ class Labeler:
             weights = (1.01 - first + second) ** min(1.0, max(0.0, len(support.y) / len(support.classes) - 2))
             views = fitted.linear.views[0]
         points, fixed = (self.space.blended(rows, views) for rows in (pool, support.rows))
-        chosen = representatives(
-            points, fixed, weights * points.any(1), free[pool], min(count, int(free[pool].sum()))
-        )
+        chosen = representatives(points, fixed, weights * points.any(1), free[pool], min(count, int(free[pool].sum())))
         return [self.graph.ids[row] for row in pool[chosen].tolist()]
 
     def estimate_accuracy(self, labels: Labels) -> float | None:
@@ -179,10 +168,7 @@ class Labeler:
         y = torch.arange(support.shape[1]).repeat_interleave(support.shape[2])
         size = (len(y) + query[0].numel()) * self.space.z.shape[1] + 40 * min(len(y), JUDGES) ** 2
         blocks = zip(*(rows.flatten(1).split(max(1, _TASK_BLOCK // size)) for rows in (support, query)))
-        ways = [
-            self._classifier(rows, y).logits(F.embedding(asked, self.space.z)).argmax(2)
-            for rows, asked in blocks
-        ]
+        ways = [self._classifier(rows, y).logits(F.embedding(asked, self.space.z)).argmax(2) for rows, asked in blocks]
         return torch.cat(ways).view(query.shape).numpy()
 
     def _classifier(self, rows: Tensor, y: Tensor) -> Linear:
@@ -192,13 +178,9 @@ class Labeler:
     def _support(self, labels: Labels) -> Support:
         if not hasattr(labels, "items"):
             raise InputError("Labels must map node ids to class names, as in {'12': 'Theory'}.")
-        named = {
-            str(node): str(name) for node, name in labels.items() if not pd.isna(name) and str(name) != ""
-        }
+        named = {str(node): str(name) for node, name in labels.items() if not pd.isna(name) and str(name) != ""}
         classes = class_order(named.values())
         limits.check_size("classes", len(classes), "The labelling")
         numbers = {name: number for number, name in enumerate(classes)}
         rows, order = torch.from_numpy(self.graph.rows(list(named))).sort()
-        return Support(
-            rows, torch.tensor([numbers[name] for name in named.values()], dtype=torch.long)[order], classes
-        )
+        return Support(rows, torch.tensor([numbers[name] for name in named.values()], dtype=torch.long)[order], classes)

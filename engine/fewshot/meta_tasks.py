@@ -12,9 +12,7 @@ def find_supports(keys: Tensor, support: Tensor, shots: int) -> Tensor:
     return most_similar(keys.detach().flatten(0, 1), support.detach(), shots)[1].unflatten(0, keys.shape[:2])
 
 
-def task_loss(
-    queries: Tensor, supports: Tensor, temperature: float, negatives: Tensor | None = None
-) -> Tensor:
+def task_loss(queries: Tensor, supports: Tensor, temperature: float, negatives: Tensor | None = None) -> Tensor:
     """The supervised contrastive loss, averaged over ways and tasks.
 
     queries: [tasks, ways, d]. supports: [tasks, ways, shots, d]. A query's positives are its own way's

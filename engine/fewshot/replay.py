@@ -31,9 +31,7 @@ def accuracy(labeler: Labeler, labels: dict[str, str]) -> float:
     if len(set(classes)) > 1:
         fitted = labeler.fit(labels)
         classes, best = fitted.support.classes, fitted.chances(torch.tensor(rows)).argmax(1).numpy()
-    return 100 * float(
-        np.mean([classes[guess] == graph.labels[graph.ids[row]] for guess, row in zip(best, rows)])
-    )
+    return 100 * float(np.mean([classes[guess] == graph.labels[graph.ids[row]] for guess, row in zip(best, rows)]))
 
 
 def play_queue(labeler: Labeler, rounds: int = 5) -> Iterator[Round]:
@@ -50,7 +48,5 @@ def play_queue(labeler: Labeler, rounds: int = 5) -> Iterator[Round]:
         labels = {node: truth[node] for node in asked if node in truth}
         if len(labels) == len(truth):
             return
-        chance = [
-            accuracy(labeler, {known[i]: truth[known[i]] for i in order[: len(labels)]}) for order in orders
-        ]
+        chance = [accuracy(labeler, {known[i]: truth[known[i]] for i in order[: len(labels)]}) for order in orders]
         yield Round(labels, accuracy(labeler, labels), float(np.mean(chance)))

@@ -107,9 +107,7 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
     smooth = Smoother(source)
     has_features = bool(model.features["nodes"].size if model else x.shape[1])
     spectral = (
-        x
-        if model and not has_features and isinstance(x, Tensor)
-        else structure_features(graph.adjacency, device)
+        x if model and not has_features and isinstance(x, Tensor) else structure_features(graph.adjacency, device)
     )
     views = {"structure": F.normalize(smooth.page_rank(spectral, 0.2, 4), dim=1)}
     learned = [_lift(_components(smooth.page_rank(_unit(encoder.project(source))), _RANK))] if model else []

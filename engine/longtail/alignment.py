@@ -41,9 +41,7 @@ def pack(values: Tensor, ends: Tensor, batch: Batch, size: int) -> Sets:
     counts = torch.bincount(graph, minlength=len(batch))
     if not len(values):
         values, ends, graph = values.new_zeros(1, values.shape[1]), ends.new_zeros(2, 1), graph.new_zeros(1)
-    key = (
-        values.detach().abs().double() @ torch.linspace(1, 2, values.shape[1], device=device).double().sqrt()
-    )
+    key = values.detach().abs().double() @ torch.linspace(1, 2, values.shape[1], device=device).double().sqrt()
     order = key.argsort(stable=True)
     order = order[graph[order].argsort(stable=True)]
     slots, kept = torch.arange(size, device=device), counts.clamp(max=size)[:, None]
@@ -113,7 +111,5 @@ class Retriever(nn.Module, ABC):
         order = queries.edges.mask.sum(1).argsort(stable=True)
         pairs = count * max(queries.edges.mask.shape[1], corpus.edges.mask.shape[1]) ** 2
         rows = max(1, (_CUDA_BLOCK if found.is_cuda else _CPU_BLOCK) // pairs)
-        parts = torch.cat(
-            [self.compare(queries, block, corpus, candidates[block]) for block in order.split(rows)]
-        )
+        parts = torch.cat([self.compare(queries, block, corpus, candidates[block]) for block in order.split(rows)])
         return candidates, parts[order.argsort()]

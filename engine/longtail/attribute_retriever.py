@@ -1,6 +1,6 @@
 """The default retriever: a symmetric distance that aligns edges and nodes by their attributes.
 
-The distance is a weighted sum of the two alignment costs and of gaps in size and spread. The weights are
+The distance is a weighted sum of the alignment costs and of gaps in size and spread. The weights are
 learned from the training graphs, so that the graphs which each one retrieves vote for its class.
 """
 
@@ -16,8 +16,10 @@ from engine.progress import Steps
 _WIDEST = 32  # wider features are projected to this
 _WAVES = 64  # random Fourier features of a set, for the shortlist
 _BLUR, _ITERATIONS = 0.05, 10  # Sinkhorn's ε, as a share of the mean cost
-# The parts of a distance: edges, nodes, feature means, feature spreads, nodes, edges and mean degree (logs).
-_PRIOR = (0.5, 0.5, -1.0, -1.0, -1.0, -1.0, -1.0)
+_ROUNDING = 1e-5  # squared distances below this share of the lengths are rounding, which a root would magnify
+# The log weight of each part of a distance: two costs for edges and two for nodes, then the gaps in feature
+# means, feature spreads, nodes, edges and mean degree.
+_PRIOR = (-0.2, -0.2, -0.2, -0.2, -1.0, -1.0, -1.0, -1.0, -1.0)
 _PULL = 0.02  # of the log weights towards that prior
 _CLOSEST = 5  # neighbours that tell how crowded a graph's surroundings are
 
@@ -32,6 +34,13 @@ def transport(cost: Tensor, a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
         v = q / (u.mT @ kernel).mT.add_(1e-30)
     plan = kernel.mul_(u).mul_(v.mT)
     return (plan * cost).sum((-2, -1)), plan
+
+
+def chamfer(cost: Tensor, a: Tensor, b: Tensor) -> Tensor:
+    """The mean cost from each element to its nearest in the other set, both ways."""
+    there = (cost + 1e4 * (1 - b[..., None, :])).amin(-1) * F.normalize(a, p=1, dim=-1)
+    back = (cost + 1e4 * (1 - a[..., None])).amin(-2) * F.normalize(b, p=1, dim=-1)
+    return there.sum(-1) + back.sum(-1)
 
 
 class AttributeRetriever(Retriever):
@@ -51,7 +60,7 @@ class AttributeRetriever(Retriever):
         x, degree = batch.x @ self.node_map, batch.degree()
         sources, targets = batch.directed()
         around = x.index_add(0, targets, x[sources]) / (degree + 1)
-        h = torch.cat([x, around, degree.log1p()], dim=1)
+        h = torch.cat([x, around / 2, degree.log1p() / 2], dim=1)
         real = batch.node_mask[:, 0].nonzero()[:, 0]
         alone = real[degree[real, 0] == 0]  # a node without edges stands in as an edge to itself
         ends = torch.cat([batch.edges, alone.expand(2, -1)], dim=1)
@@ -67,9 +76,7 @@ class AttributeRetriever(Retriever):
         mean = batch.per_graph(x) / size.clamp(min=1)
         spread = (batch.per_graph(x * x) / size.clamp(min=1) - mean * mean).clamp(min=0).sqrt()
         sizes = torch.cat([size, links / 2, links / size.clamp(min=1)], dim=1).log1p()
-        unsigned = torch.cat(
-            [edges.values[..., : self.end_width].abs(), edges.values[..., self.end_width :]], dim=-1
-        )
+        unsigned = torch.cat([edges.values[..., : self.end_width].abs(), edges.values[..., self.end_width :]], dim=-1)
         waves = [
             _mean_waves(unsigned, edges.mask, self.edge_waves),
             _mean_waves(nodes.values, nodes.mask, self.node_waves),
@@ -82,26 +89,25 @@ class AttributeRetriever(Retriever):
         )
 
     def compare(self, queries: Index, rows: Tensor, corpus: Index, candidates: Tensor) -> Tensor:
-        edges = self.align(queries.edges[rows[:, None]].trimmed(), corpus.edges[candidates].trimmed())[0]
-        a, b = queries.nodes[rows[:, None]].trimmed(), corpus.nodes[candidates].trimmed()
-        nodes = transport(_distances(a.values, b.values, 0), a.mask, b.mask)[0]
+        parts = []
+        for own, theirs, signed in ((queries.edges, corpus.edges, self.end_width), (queries.nodes, corpus.nodes, 0)):
+            a, b = own[rows[:, None]].trimmed(), theirs[candidates].trimmed()
+            cost = _costs(a.values, b.values, signed)
+            parts += [transport(cost, a.mask, b.mask)[0], chamfer(cost, a.mask, b.mask)]
         gaps = queries.summaries[rows[:, None]] - corpus.summaries[candidates]
         width = self.node_map.shape[1]
-        return torch.stack(
-            [edges, nodes, *(gap.norm(dim=-1) for gap in gaps.split([width, width, 1, 1, 1], dim=-1))], dim=-1
-        )
+        parts += [gap.norm(dim=-1) for gap in gaps.split([width, width, 1, 1, 1], dim=-1)]
+        return torch.stack(parts, dim=-1)
 
     def align(self, query: Sets, match: Sets) -> tuple[Tensor, Tensor]:
-        return transport(_distances(query.values, match.values, self.end_width), query.mask, match.mask)
+        return transport(_costs(query.values, match.values, self.end_width), query.mask, match.mask)
 
     def distance(self, parts: Tensor) -> Tensor:
         return parts @ (self.log_weights.exp() / self.units)
 
     def head_start(self, parts: Tensor) -> Tensor:
         """For each training graph, a bonus for lying where graphs are sparse: hubs are near to everything."""
-        return self.hub_weight * self.distance(parts).topk(min(_CLOSEST, parts.shape[1]), largest=False)[
-            0
-        ].mean(1)
+        return self.hub_weight * self.distance(parts).topk(min(_CLOSEST, parts.shape[1]), largest=False)[0].mean(1)
 
     def learn(self, candidates: Tensor, parts: Tensor, y: Tensor, steps: int) -> Steps[None]:
         """Maximise each training graph's vote for its own class (Goldberger et al. 2004), classes balanced."""
@@ -132,15 +138,13 @@ def _mean_waves(values: Tensor, mask: Tensor, waves: Tensor) -> Tensor:
     return torch.cat([shares @ phases.sin(), shares @ phases.cos()], dim=2)[:, 0] / _WAVES**0.5
 
 
-def _distances(a: Tensor, b: Tensor, signed: int) -> Tensor:
-    """Euclidean distances between elements, with the first `signed` values negated where that is nearer."""
+def _costs(a: Tensor, b: Tensor, signed: int) -> Tensor:
+    """The root of the distance between elements, with the first `signed` values negated where that is nearer.
+
+    Under the root, a few close matches count for more than a few stray elements, which suits noisy graphs.
+    """
     inner = a[..., signed:] @ b[..., signed:].mT
     if signed:
         inner += (a[..., :signed] @ b[..., :signed].mT).abs_()
-    return (
-        inner.mul_(-2)
-        .add_(a.square().sum(-1)[..., None])
-        .add_(b.square().sum(-1)[..., None, :])
-        .clamp_(min=0)
-        .sqrt_()
-    )
+    lengths = (1 - _ROUNDING) * a.square().sum(-1)[..., None], (1 - _ROUNDING) * b.square().sum(-1)[..., None, :]
+    return inner.mul_(-2).add_(lengths[0]).add_(lengths[1]).clamp_(min=0).sqrt_().sqrt_()

@@ -43,9 +43,7 @@ class Batch:
         return self.edges.flatten(), self.edges.flip(0).flatten()
 
     def degree(self) -> Tensor:
-        return torch.zeros_like(self.node_mask).index_add(
-            0, self.edges.flatten(), self.edge_mask.repeat(2, 1)
-        )
+        return torch.zeros_like(self.node_mask).index_add(0, self.edges.flatten(), self.edge_mask.repeat(2, 1))
 
     def join(self, other: "Batch") -> "Batch":
         """This batch's graphs, then those of `other`."""

@@ -17,6 +17,7 @@ from engine.longtail.settings import Settings
 from engine.progress import Progress, Steps
 
 Pretrained = dict[tuple[int, int], dict[str, Tensor]]  # structure retrievers, by their steps and size
+_RARITY = 1.4  # a vote is divided by its class's size to this power; above 1, since few examples cover a class badly
 _HANDICAP = 0.01  # a shortlist's bias against large classes, for each factor of e in size
 
 
@@ -43,9 +44,7 @@ class Corpus(nn.Module):
         self._index: Index | None = None
 
     def arrays(self) -> dict[str, Tensor]:
-        return {
-            field.name: torch.from_numpy(getattr(self.graphs, field.name)) for field in fields(self.graphs)
-        }
+        return {field.name: torch.from_numpy(getattr(self.graphs, field.name)) for field in fields(self.graphs)}
 
     def learn(self, seed: int, pretrained: Pretrained) -> Steps[Matches]:
         """Train the retriever, and return what each training graph retrieves among the others."""
@@ -89,7 +88,7 @@ class Corpus(nn.Module):
     def _own_rows(self, graphs: Encoded, ids: list[str]) -> np.ndarray:
         """An id alone proves nothing, since every list of graphs counts from 0."""
         rows = pd.Index(self.ids).get_indexer(ids)
-        for row in np.flatnonzero(rows >= 0):
+        for row in np.flatnonzero(rows >= 0).tolist():
             if not all(map(np.array_equal, graphs.parts(row), self.graphs.parts(rows[row]))):
                 rows[row] = -1
         return rows
@@ -106,10 +105,8 @@ class Corpus(nn.Module):
     def _choose(self, candidates: Tensor, parts: Tensor, count: int) -> Matches:
         """The strongest votes. A class's vote is shared among its graphs, so a rare class is not outnumbered."""
         distances = self.retriever.distance(parts)
-        strength, best = ((self.head_start - self._log_sizes())[candidates] - distances).topk(
+        strength, best = ((self.head_start - _RARITY * self._log_sizes())[candidates] - distances).topk(
             min(count, distances.shape[1])
         )
         distances, order = distances.gather(1, best).sort(dim=1, stable=True)
-        return Matches(
-            candidates.gather(1, best.gather(1, order)), distances, strength.gather(1, order).softmax(1)
-        )
+        return Matches(candidates.gather(1, best.gather(1, order)), distances, strength.gather(1, order).softmax(1))

@@ -45,14 +45,10 @@ def evaluate_graphs(model: Classifier, graphs: Graphs, **options: Any) -> GraphS
     """Score the labelled graphs. A class that training lacked counts, and scores 0. `options` go to `predict`."""
     graphs = load_graphs(graphs).labelled()
     if not len(graphs):
-        raise InputError(
-            f"There are no labelled graphs of {graphs.name} to score. Add labels, or use predict."
-        )
+        raise InputError(f"There are no labelled graphs of {graphs.name} to score. Add labels, or use predict.")
     predictions = model.predict(graphs, **options)
     classes = list(model.class_sizes | graphs.class_sizes())
-    counts = metrics.confusion(
-        graphs.targets(classes), pd.Index(classes).get_indexer(predictions["label"]), classes
-    )
+    counts = metrics.confusion(graphs.targets(classes), pd.Index(classes).get_indexer(predictions["label"]), classes)
     per_class = metrics.per_class(counts)
     means = per_class.groupby(lambda name: shot_group(model.class_sizes.get(name, 0))).mean()
     by_shots = {group: float(means[group]) for group in GROUPS if group in means}

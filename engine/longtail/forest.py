@@ -37,8 +37,5 @@ class Forest:
     def _pooled(self, graphs: Graphs) -> np.ndarray:
         """The sum, mean, maximum and minimum of each feature, and the numbers of nodes and edges."""
         batch = Encoded.of(graphs, self.features.transform(graphs.nodes)).batch(np.arange(len(graphs)))
-        pools = [
-            scatter(batch.x, batch.graph, 0, len(graphs), kind).numpy()
-            for kind in ("sum", "mean", "max", "min")
-        ]
+        pools = [scatter(batch.x, batch.graph, 0, len(graphs), kind).numpy() for kind in ("sum", "mean", "max", "min")]
         return np.column_stack([*pools, np.diff(graphs.node_ptr), np.diff(graphs.edge_ptr)])

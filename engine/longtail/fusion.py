@@ -6,7 +6,7 @@ import torch.nn.functional as F
 from scipy.optimize import minimize
 from torch import Tensor
 
-PRIOR = (0.45, 0.5)  # the weights of the networks and of the vote, where there is no validation set
+PRIOR = (0.4, 0.52)  # the weights of the networks and of the vote, where there is no validation set
 _FLOOR = 0.01  # a class that nothing retrieved is unlikely, not impossible
 _PULL = 3.0  # towards the prior, in validation graphs' worth of loss
 

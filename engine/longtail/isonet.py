@@ -43,19 +43,14 @@ class StructureRetriever(Retriever):
         h = self.start.expand(nodes, -1)
 
         def messages() -> Tensor:
-            return (
-                self.message(torch.cat([h.index_select(0, sources), h.index_select(0, targets)], dim=1))
-                * masks
-            )
+            return self.message(torch.cat([h.index_select(0, sources), h.index_select(0, targets)], dim=1)) * masks
 
         for _ in range(_ROUNDS):
             h = self.update(h.new_zeros(nodes, _EDGE_WIDTH).index_add(0, targets, messages()), h)
         return messages().view(2, -1, _EDGE_WIDTH).sum(0) if edges.numel() else h.new_zeros(0, _EDGE_WIDTH)
 
     def describe(self, batch: Batch) -> Index:
-        edges = pack(
-            self.embed_edges(batch.edges, batch.edge_mask, len(batch.x)), batch.edges, batch, self.size
-        )
+        edges = pack(self.embed_edges(batch.edges, batch.edge_mask, len(batch.x)), batch.edges, batch, self.size)
         totals = edges.values.sum(1)
         return Index(edges, edges.cut(1), totals, totals[:, :0])
 
@@ -66,9 +61,7 @@ class StructureRetriever(Retriever):
         distances = torch.empty(candidates.shape, device=rows.device)
         for size in sizes.unique().tolist():
             same = sizes == size
-            distances[same] = self.align(
-                queries.edges[rows[same, None]].cut(size), corpus.edges[candidates[same]]
-            )[0]
+            distances[same] = self.align(queries.edges[rows[same, None]].cut(size), corpus.edges[candidates[same]])[0]
         return distances[..., None]
 
     def align(self, query: Sets, match: Sets) -> tuple[Tensor, Tensor]:

@@ -13,9 +13,7 @@ class SageEncoder(nn.Module):
 
     def __init__(self, features: int, width: int, layers: int) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(
-            nn.Linear(2 * size, width) for size in [features or 1] + [width] * (layers - 1)
-        )
+        self.layers = nn.ModuleList(nn.Linear(2 * size, width) for size in [features or 1] + [width] * (layers - 1))
         self.size = width
 
     def forward(self, batch: Batch) -> Tensor:
@@ -50,9 +48,7 @@ class EdgeEncoder(nn.Module):
         damping = degree.clamp(min=1).rsqrt()
         h = self.first(torch.cat([x, degree.log1p()], dim=1)).relu()
         for of_edge, of_source, update in zip(self.edges, self.sources, self.updates):
-            messages = (
-                (of_source(h) + of_edge.bias).index_select(0, sources).addmm_(edge, of_edge.weight.T).relu_()
-            )
+            messages = (of_source(h) + of_edge.bias).index_select(0, sources).addmm_(edge, of_edge.weight.T).relu_()
             around = h.new_zeros(len(h) + 1, h.shape[1]).index_add_(0, targets, messages)[:-1] * damping
             h = h + update(torch.cat([h, around], dim=1)).relu_()
         h = h * batch.node_mask

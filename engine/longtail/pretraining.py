@@ -56,7 +56,7 @@ def sample_subgraph(graphs: Encoded, sizes: tuple[int, int], random: np.random.G
 def matching_set(graphs: Encoded, random: np.random.Generator, queries: int = _QUERIES) -> Steps[MatchingSet]:
     """Sample a corpus and queries, no two of them isomorphic, that match 10–30% of it.
 
-    Where the data has too few such queries, those whose share is nearest make up the number.
+    Where the data has too few such queries, any that match some of the corpus and not all will do.
     """
     query_sizes, corpus_sizes = sample_sizes(graphs)
     corpus = [sample_subgraph(graphs, corpus_sizes, random) for _ in range(_CORPUS)]
@@ -69,16 +69,13 @@ def matching_set(graphs: Encoded, random: np.random.Generator, queries: int = _Q
         if not query.num_edges() or any(rx.is_isomorphic(query, other) for other in alike):
             continue
         alike.append(query)
-        row = np.array(
-            [rx.is_subgraph_isomorphic(g, query, induced=True, call_limit=_VF2_STEPS) for g in corpus]
-        )
+        row = np.array([rx.is_subgraph_isomorphic(g, query, induced=True, call_limit=_VF2_STEPS) for g in corpus])
         if 0 < row.mean() < 1:
             (found if _MATCH_SHARE[0] <= row.mean() <= _MATCH_SHARE[1] else spare).append((query, row))
         yield Progress("Labelling subgraphs with VF2", len(found), queries)
         if len(found) == queries or len(found) + len(spare) == 6 * queries:
             break
-    spare.sort(key=lambda pair: abs(np.log(pair[1].mean() / np.mean(_MATCH_SHARE))))
-    found = (found + spare)[:queries]
+    found = found if len(found) >= 8 else (found + spare)[:queries]
     return MatchingSet([query for query, _ in found], corpus, np.array([row for _, row in found]))
 
 
@@ -97,9 +94,7 @@ class _Samples:
     def embed(self, retriever: StructureRetriever, rows: Tensor) -> Sets:
         ends, mask = self.ends[rows], self.mask[rows]
         starts = torch.arange(rows.numel(), device=rows.device).view(*rows.shape, 1, 1) * self.nodes
-        values = retriever.embed_edges(
-            (ends + starts).view(-1, 2).T, mask.view(-1, 1), rows.numel() * self.nodes
-        )
+        values = retriever.embed_edges((ends + starts).view(-1, 2).T, mask.view(-1, 1), rows.numel() * self.nodes)
         return Sets(values.view(*mask.shape, -1), mask, ends)
 
 
@@ -144,7 +139,5 @@ def mean_average_precision(retriever: StructureRetriever | None, data: MatchingS
         rows = torch.arange(len(samples.mask), device=device)
         sets = samples.embed(retriever, rows)
         corpus = sets[rows[count:]]
-        distances = (
-            torch.stack([retriever.align(sets[row[None]], corpus)[0] for row in rows[:count]]).cpu().numpy()
-        )
+        distances = torch.stack([retriever.align(sets[row[None]], corpus)[0] for row in rows[:count]]).cpu().numpy()
     return float(np.mean([average_precision_score(row, -d) for row, d in zip(data.matches, distances)]))

@@ -52,11 +52,7 @@ class Parts(nn.Module):
     def evidence(self, graphs: Encoded, ids: list[str], retrieval: bool = True) -> Tensor:
         """The log-probabilities [graphs, classes, 2] that the networks and the retrieved graphs give."""
         device = self.weights.device
-        own = (
-            torch.stack([net.classify(embed(net, graphs, device)) for net in self.networks()])
-            .mean(0)
-            .log_softmax(1)
-        )
+        own = torch.stack([net.classify(embed(net, graphs, device)) for net in self.networks()]).mean(0).log_softmax(1)
         voted = torch.zeros_like(own)
         if self.corpus and self.votes and retrieval:
             matches = self.corpus.find(graphs, ids, self.corpus.settings.retrieved)
@@ -87,9 +83,7 @@ class RAHNet(Model[Settings]):
         """Train on the labelled graphs of `train`. `val` goes only to `calibrate`."""
         return finish(self.fit_steps(train, val))
 
-    def fit_steps(
-        self, train: Graphs, val: Graphs | None = None, pretrained: Pretrained | None = None
-    ) -> Steps[Self]:
+    def fit_steps(self, train: Graphs, val: Graphs | None = None, pretrained: Pretrained | None = None) -> Steps[Self]:
         """`fit`, as progress records. Stopped early, it leaves the model as it was.
 
         Runs on the same graphs with the same seed may share a `pretrained` dict, and so one pre-training.
@@ -118,9 +112,7 @@ class RAHNet(Model[Settings]):
         )
         continuous = torch.from_numpy(~np.isin(graphs.x, (0, 1)).all(0)).float().to(device)
         data = TrainingSet(graphs, y, continuous, matches)
-        yield from in_turn(
-            [train_encoder(net, data, s, "Stage one: the encoder") for net in parts.networks()]
-        )
+        yield from in_turn([train_encoder(net, data, s, "Stage one: the encoder") for net in parts.networks()])
         if s.classifier_steps:
             yield from in_turn(
                 [train_classifier(net, data, s, "Stage two: the classifier") for net in parts.networks()]
@@ -165,16 +157,12 @@ class RAHNet(Model[Settings]):
         graphs = load_graphs(graphs)
         with self.working(graphs) as (parts, encoded):
             chances = (parts.evidence(encoded, graphs.ids, retrieval) @ parts.weights).double().softmax(1)
-        return pd.DataFrame(
-            chances.cpu().numpy(), index=pd.Index(graphs.ids, name="id"), columns=self.classes
-        )
+        return pd.DataFrame(chances.cpu().numpy(), index=pd.Index(graphs.ids, name="id"), columns=self.classes)
 
     def predict(self, graphs: Graphs, retrieval: bool = True) -> pd.DataFrame:
         """`id`, `label` and `confidence`, in graph order."""
         chances = self.predict_proba(graphs, retrieval)
-        return pd.DataFrame(
-            {"label": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}
-        ).reset_index()
+        return pd.DataFrame({"label": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}).reset_index()
 
     def predict_steps(self, graphs: Graphs) -> Steps[pd.DataFrame]:
         """`predict`, as progress records."""
@@ -197,9 +185,7 @@ class RAHNet(Model[Settings]):
     def matches(self, graphs: Graphs, count: int) -> tuple[Corpus, Matches]:
         with self.working(graphs) as (parts, encoded):
             if parts.corpus is None:
-                raise InputError(
-                    "This model was trained without retrieval. Train one with 'retrieved' above 0."
-                )
+                raise InputError("This model was trained without retrieval. Train one with 'retrieved' above 0.")
             found = parts.corpus.find(encoded, graphs.ids, count)
         return parts.corpus, Matches(found.rows.cpu(), found.distances.cpu(), found.votes.cpu())
 
@@ -235,16 +221,12 @@ class RAHNet(Model[Settings]):
         arrays = {name: tensor.numpy() for name, tensor in checkpoint.under("corpus", tensors).items()}
         empty = [np.zeros((0, self.features[part].size)) for part in ("nodes", "edges")]
         graphs = Encoded(**arrays) if arrays else Encoded(*empty, *[np.zeros(1)] * 3)
-        return Parts(
-            graphs, ids, torch.zeros(len(ids), dtype=torch.long), len(self.class_sizes), self.settings
-        )
+        return Parts(graphs, ids, torch.zeros(len(ids), dtype=torch.long), len(self.class_sizes), self.settings)
 
     def _card_notes(self) -> str:
         sizes = list(self.class_sizes.values())
         kept = (
-            "**This model contains its training graphs**, which it retrieves from."
-            if self.settings.retrieved
-            else ""
+            "**This model contains its training graphs**, which it retrieves from." if self.settings.retrieved else ""
         )
         return f"It tells {len(sizes)} classes apart, of {sizes[0]} down to {sizes[-1]} training graphs. {kept}".strip()
 

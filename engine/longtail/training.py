@@ -15,7 +15,7 @@ from engine.longtail.network import Network
 from engine.longtail.settings import Settings
 from engine.progress import Steps
 
-_BATCH_ROOM = 200_000  # nodes and edges, so that large graphs get smaller batches
+_BATCH_ROOM = 25_000  # nodes and edges for each 128 graphs of the batch size, so that large graphs get smaller batches
 _MIN_EPOCHS = 12  # a large training set gets more steps than the recipe's, to be seen this often
 _EFFECTIVE_NUMBER = 0.99  # β of the class-balanced loss (Cui et al. 2019)
 _CLASSIFIER_BATCH = 256
@@ -46,7 +46,7 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
         goal = sizes.max() if s.sampling == "oversample" else sizes.mean()
         rows = rows.repeat_interleave((goal / sizes).round().clamp(min=1).long()[data.y].cpu())
     work = (len(graphs.x) + len(graphs.edge_x)) / len(graphs) + 1
-    most = max(2, min(s.batch_size, int(_BATCH_ROOM / work)))
+    most = min(s.batch_size, max(16, int(_BATCH_ROOM * s.batch_size / 128 / work)))
     # Batches are dealt a few times over, and stay on the device.
     deals = 1 if len(rows) <= most else max(1, min(4, 4_000 // len(rows)))
     orders = [rows[torch.randperm(len(rows))].numpy() for _ in range(deals)]
@@ -74,26 +74,20 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
         both = network.encoder(view)
         h = both[: len(y)]
         terms = {
-            "base": cross_entropy(both, y.repeat(len(both) // len(y)))
-            if s.classify_views
-            else cross_entropy(h, y)
+            "base": cross_entropy(both, y.repeat(len(both) // len(y))) if s.classify_views else cross_entropy(h, y)
         }
         loss = terms["base"]
         if matches is not None:
             current = bank.index_copy(0, batch.rows, h)
             found = current.index_select(0, matches[batch.rows].flatten()).unflatten(0, (len(y), -1))
-            terms["retrieval"] = cross_entropy(
-                (network.attend(h, found.shape[1])[..., None] * found).sum(1), y
-            )
+            terms["retrieval"] = cross_entropy((network.attend(h, found.shape[1])[..., None] * found).sum(1), y)
             loss = loss + s.retrieval_weight * terms["retrieval"]
             bank.copy_(current.detach())
         if s.contrast != "none":
             centres, alpha = None, 1.0
             if s.contrast == "balanced":
                 centres, alpha = h @ network.centres.T + s.temperature * prior, s.alpha
-            terms["contrast"] = contrastive_loss(
-                network.project(both), y, s.temperature, centres, alpha
-            ).mean()
+            terms["contrast"] = contrastive_loss(network.project(both), y, s.temperature, centres, alpha).mean()
             loss = loss + s.contrast_weight * terms["contrast"]
         return {"loss": loss} | (terms if len(terms) > 1 else {})
 

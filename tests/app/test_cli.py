@@ -60,10 +60,7 @@ def test_suggest_prints_ids_alone(run, cliques):
 
 def test_a_collection_means_rahnet(run, tmp_path):
     write_collection(tmp_path / "tu", [6, 5], seed=0)
-    assert (
-        "balanced test accuracy"
-        in run("train tu --imbalance 2 --set steps=5 --set members=1 --out model").out
-    )
+    assert "balanced test accuracy" in run("train tu --imbalance 2 --set steps=5 --set members=1 --out model").out
     run("predict model tu --out classes.csv --matches matches.csv")
     assert (len(pd.read_csv("classes.csv")), len(pd.read_csv("matches.csv")["id"].unique())) == (11, 11)
 

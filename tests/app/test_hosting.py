@@ -38,9 +38,7 @@ def alice(server, tmp_path_factory):
     path = tmp_path_factory.mktemp("alice") / "secret-edges.csv"
     path.write_text("source,target\nann,bob\ncy,di\n")
     visitor = Visitor(server)
-    visitor.dataset = visitor.call("nodes_upload", visitor.upload(path), None, None, "", True)[
-        "nodes-dataset"
-    ]["value"]
+    visitor.dataset = visitor.call("nodes_upload", visitor.upload(path), None, None, "", True)["nodes-dataset"]["value"]
     visitor.act(visitor.dataset, "label", row=0, name="private class")
     assert "Finished" in visitor.call("cola_start", *QUICK)["cola-status"]
     visitor.model = visitor.call("list_models")["models-choice"]["value"]
@@ -48,9 +46,7 @@ def alice(server, tmp_path_factory):
 
 
 def test_it_listens_on_loopback_alone(server):
-    listening = [
-        each for each in server.processes()[0].net_connections() if each.status == psutil.CONN_LISTEN
-    ]
+    listening = [each for each in server.processes()[0].net_connections() if each.status == psutil.CONN_LISTEN]
     assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
     assert server.config["analytics_enabled"] is False
 
@@ -127,9 +123,7 @@ def test_the_api_is_stateless(server, tmp_path, write):
     with pytest.raises(Exception, match="two classes"):
         client.predict(edges, api_name="/label_graph")
 
-    table = write(
-        "g.csv", "graph_id,source,target,class\n1,a,b,pair\n2,a,b,path\n2,b,c,path\n3,x,y,\n3,y,z,\n"
-    )
+    table = write("g.csv", "graph_id,source,target,class\n1,a,b,pair\n2,a,b,path\n2,b,c,path\n3,x,y,\n3,y,z,\n")
     rows = client.predict(handle_file(table), api_name="/classify_graphs")
     assert (rows[2]["label"], rows[2]["matches"][0]["match_id"]) == ("path", "2")
     write_collection(tmp_path / "tu", [2, 2], seed=0)
@@ -173,9 +167,7 @@ def test_killing_the_server_in_training_loses_no_label_and_leaves_no_worker(serv
 
 def test_the_zero_gpu_contract(tmp_path):
     log, fake = tmp_path / "cuda.log", os.pathsep.join([str(ROOT / "tests/support/zero_gpu"), str(ROOT)])
-    with Server(
-        tmp_path, SPACES_ZERO_GPU="true", GRAPHSHOT_HOSTED="1", PYTHONPATH=fake, CUDA_LOG=str(log)
-    ) as server:
+    with Server(tmp_path, SPACES_ZERO_GPU="true", GRAPHSHOT_HOSTED="1", PYTHONPATH=fake, CUDA_LOG=str(log)) as server:
         visitor = Visitor(server)
         visitor.call("nodes_show")
         assert len(server.processes()) == 1

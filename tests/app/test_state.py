@@ -101,9 +101,7 @@ def test_opening_a_workspace_file_loses_no_label(tmp_path):
         {"format": 1, "datasets": {"../x": {}}},
         {
             "format": 1,
-            "datasets": {
-                "u": {"key": "u", "title": "", "kind": "nodes", "files": {"source": "../../../e.csv"}}
-            },
+            "datasets": {"u": {"key": "u", "title": "", "kind": "nodes", "files": {"source": "../../../e.csv"}}},
         },
     ],
 )
@@ -162,9 +160,7 @@ def test_a_sampled_map_shows_every_labelled_and_suggested_node(monkeypatch):
     monkeypatch.setitem(limits.SIZES, "nodes drawn on a map", (50, 50))
     monkeypatch.setattr(shared, "CACHE", Cache(10**9))
     space = store.get(store.new_id())
-    bench = Bench(
-        space, space.dataset("Digits"), labelling.label(Labels(), {str(row): str(row) for row in range(10)})
-    )
+    bench = Bench(space, space.dataset("Digits"), labelling.label(Labels(), {str(row): str(row) for row in range(10)}))
     painted = paint.paint(bench)
     assert (len(painted["shades"]), painted["given"]["customdata"]) == (50, list(range(10)))
     assert set(painted["rings"]["customdata"]) == set(bench.queue)

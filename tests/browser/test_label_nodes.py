@@ -69,9 +69,7 @@ def test_upload_label_from_the_queue_reload_and_export(visit, samples, tmp_path)
     tab.page.reload()
     tab.labels(20)
 
-    table = pd.read_csv(tab.download("Export predictions", tmp_path), dtype=str, na_filter=False).set_index(
-        "id"
-    )
+    table = pd.read_csv(tab.download("Export predictions", tmp_path), dtype=str, na_filter=False).set_index("id")
     assert list(table.columns) == ["label", "confidence", "source", "title", "abstract"]
     assert table["title"].equals(papers["title"].str.strip())
     assert table["label"][table["source"] == "given"].to_dict() == given
@@ -84,9 +82,7 @@ def test_lasso_search_class_editing_and_undo(visit):
     page = tab.page
     page.locator("#map [data-title='Lasso Select']").click()
     for _ in range(2):  # a second lasso must work too
-        corners = [
-            tab.point(x, y) for x, y in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.45))
-        ]
+        corners = [tab.point(x, y) for x, y in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.45))]
         page.mouse.move(*corners[0])
         page.mouse.down()
         for corner in corners[1:]:

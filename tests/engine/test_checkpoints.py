@@ -46,17 +46,13 @@ def test_the_ready_models_score_what_their_cards_say():
     cola, rahnet = (engine.load_model(ready_folder(name), "cpu") for name in ("Digits", "Digit graphs"))
     scores = (
         engine.evaluate_nodes(engine.Labeler("Digits", cola), 10, 5).mean,
-        engine.evaluate_graphs(
-            rahnet, held_out(rahnet, engine.load_graphs("Digit graphs"))
-        ).balanced_accuracy,
+        engine.evaluate_graphs(rahnet, held_out(rahnet, engine.load_graphs("Digit graphs"))).balanced_accuracy,
     )
     assert scores == pytest.approx([next(iter(model.scores.values())) for model in (cola, rahnet)], abs=0.6)
 
 
 def edit(folder, **changes):
-    (folder / "config.json").write_text(
-        json.dumps(json.loads((folder / "config.json").read_text()) | changes)
-    )
+    (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | changes))
 
 
 @pytest.mark.parametrize(
@@ -110,11 +106,7 @@ def test_a_disk_that_fills_while_saving_leaves_the_old_model_or_the_new(
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(OSError, match="space"):
         rahnet.save(folder)
-    assert (
-        type(engine.load_model(folder)) is type(rahnet if writes == 2 else cola)
-        if existing
-        else not folder.exists()
-    )
+    assert type(engine.load_model(folder)) is type(rahnet if writes == 2 else cola) if existing else not folder.exists()
 
 
 def test_a_process_killed_at_each_step_of_saving_leaves_a_whole_model(tmp_path, cola):

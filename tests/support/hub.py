@@ -53,12 +53,7 @@ class StandInHub(Loopback):
         if action == "preupload":
             asked = json.loads(request.body)["files"]
             return reply(
-                {
-                    "files": [
-                        {"path": each["path"], "uploadMode": "regular", "shouldIgnore": False}
-                        for each in asked
-                    ]
-                }
+                {"files": [{"path": each["path"], "uploadMode": "regular", "shouldIgnore": False} for each in asked]}
             )
         if action == "commit":
             for line in map(json.loads, request.body.splitlines()):
@@ -69,10 +64,7 @@ class StandInHub(Loopback):
             return reply({"commitUrl": f"{self.url}/{name}/commit/{SHA}", "commitOid": SHA})
         if action == "tree":
             return reply(
-                [
-                    {"type": "file", "path": path, "size": len(body), "oid": SHA}
-                    for path, body in files.items()
-                ]
+                [{"type": "file", "path": path, "size": len(body), "oid": SHA} for path, body in files.items()]
             )
         if action == "resolve":
             return (

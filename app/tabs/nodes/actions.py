@@ -36,13 +36,7 @@ def act(bench: Bench, sent: dict[str, Any]) -> None:
 
 def _edited(bench: Bench, sent: dict[str, Any]) -> Labels:
     action, record, fields = sent.get("act"), bench.record, sent["fields"]
-    rows = (
-        bench.focus.lasso
-        if sent.get("row") == "lasso"
-        else _rows(bench, [sent["row"]])
-        if "row" in sent
-        else []
-    )
+    rows = bench.focus.lasso if sent.get("row") == "lasso" else _rows(bench, [sent["row"]]) if "row" in sent else []
     nodes = [bench.graph.ids[row] for row in rows]
     match action:
         case "label" | "add":
@@ -69,8 +63,6 @@ def _edited(bench: Bench, sent: dict[str, Any]) -> Labels:
 
 def _rows(bench: Bench, values: object) -> list[int]:
     texts = [str(value) for value in values[:20_000]] if isinstance(values, list) else []
-    if not texts or not all(
-        text.isdecimal() and len(text) < 12 and int(text) < len(bench.graph) for text in texts
-    ):
+    if not texts or not all(text.isdecimal() and len(text) < 12 and int(text) < len(bench.graph) for text in texts):
         raise InputError("That node is not in this graph. Reload the page.")
     return list(dict.fromkeys(map(int, texts)))

@@ -41,9 +41,7 @@ class Bench:
 
     @cached_property
     def fitted(self) -> Fitted | None:
-        return (
-            self.scene.labeler.fit(self.record.labels) if len(set(self.record.labels.values())) > 1 else None
-        )
+        return self.scene.labeler.fit(self.record.labels) if len(set(self.record.labels.values())) > 1 else None
 
     @cached_property
     def labelled(self) -> np.ndarray:
@@ -55,15 +53,11 @@ class Bench:
         focus, ids, record = self.focus, self.graph.ids, self.record
 
         def waiting() -> list[int]:
-            return [
-                row for row in focus.queue if ids[row] not in record.labels and ids[row] not in record.skipped
-            ]
+            return [row for row in focus.queue if ids[row] not in record.labels and ids[row] not in record.skipped]
 
         if focus.queued_for != self.scene.key or not waiting():
             count = min(30, max(_QUEUE, len(record.classes)))
-            focus.queue = self.graph.rows(
-                self.scene.labeler.suggest(record.labels, count, record.skipped)
-            ).tolist()
+            focus.queue = self.graph.rows(self.scene.labeler.suggest(record.labels, count, record.skipped)).tolist()
             focus.queued_for = self.scene.key
         return waiting()
 
@@ -99,8 +93,4 @@ class Bench:
         rows = np.setdiff1d(self.scene.scored, self.labelled, assume_unique=True)
         truth = pd.Index(self.as_true_classes).get_indexer(self.scene.truth[0][rows])
         rows, truth = rows[truth >= 0], truth[truth >= 0]
-        return (
-            metrics.confusion(truth, self.guesses(rows)[0], self.fitted.support.classes)
-            if len(rows)
-            else None
-        )
+        return metrics.confusion(truth, self.guesses(rows)[0], self.fitted.support.classes) if len(rows) else None

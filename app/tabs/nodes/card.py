@@ -105,9 +105,9 @@ def _facts(graph: Graph, row: int, title: str) -> list[str]:
         cells = as_text(source.table.iloc[row][columns].astype(object))
         if len(columns) > 3 * _COLUMNS:  # a bag of words, a column each
             cells = cells[~cells.isin(["0", "0.0"])]
-        facts = [
-            f"{name}: {_short(value, 500)}" for name, value in cells.items() if value and value != title
-        ][:_COLUMNS]
+        facts = [f"{name}: {_short(value, 500)}" for name, value in cells.items() if value and value != title][
+            :_COLUMNS
+        ]
     if source.matrix is not None and graph.image_shape is None:
         entries = sp.coo_array(source.matrix[[row]])
         top = entries.col[np.argsort(-entries.data, kind="stable")[:_KEYWORDS]]

@@ -65,11 +65,7 @@ def _step(bench: Bench) -> list[object]:
         return [given, "Label a node of a second class, and the rest will be classified."]
     if bench.confusion is not None:
         total, right = bench.confusion.to_numpy().sum(), np.trace(bench.confusion)
-        among = (
-            ""
-            if bench.scene.truth and len(used) == len(bench.scene.truth[1])
-            else f" in these {len(used)} classes"
-        )
+        among = "" if bench.scene.truth and len(used) == len(bench.scene.truth[1]) else f" in these {len(used)} classes"
         return [given, tag("b", f"{right / total:.1%}"), f" right on {total:,} other nodes{among}."]
     estimate = bench.scene.labeler.estimate_accuracy(bench.record.labels)
     if estimate is None:
@@ -126,16 +122,10 @@ def _editor(bench: Bench) -> Markup:
 def _search(bench: Bench) -> Markup:
     found = bench.focus.found
     results = (
-        None
-        if found is None
-        else tag("div.gs-list", card.links(bench, found))
-        if found
-        else note("No node matches.")
+        None if found is None else tag("div.gs-list", card.links(bench, found)) if found else note("No node matches.")
     )
     return tag(
         "div.gs-search",
-        tag(
-            "div.gs-row", field("search", "Search by id, name or text", "search"), button("Search", "search")
-        ),
+        tag("div.gs-row", field("search", "Search by id, name or text", "search"), button("Search", "search")),
         results,
     )

@@ -34,10 +34,7 @@ def _shades(bench: Bench, guesses: np.ndarray | None, confidence: np.ndarray) ->
     if mode == "errors" and scene.truth:
         truth = scene.truth[0][scene.drawn]
         numbers = np.array(
-            [
-                scene.truth[1].index(name) if name in scene.truth[1] else -2
-                for name in bench.fitted.support.classes
-            ]
+            [scene.truth[1].index(name) if name in scene.truth[1] else -2 for name in bench.fitted.support.classes]
         )
         return [GREY, WRONG], ((numbers[guesses] != truth) & (truth >= 0)).astype(int)
     return [colour(slots[name]) for name in bench.fitted.support.classes], guesses
@@ -50,9 +47,7 @@ def paint(bench: Bench) -> dict[str, Any]:
     chosen = focus.lasso or ([] if bench.node is None else [bench.node])
     others = [] if focus.lasso else [row for row in bench.queue if row != bench.node]
     given = marks(scene, bench.labelled)
-    given["text"] = [
-        f"{title}<br>{text(name)}, given" for title, name in zip(given["text"], record.labels.values())
-    ]
+    given["text"] = [f"{title}<br>{text(name)}, given" for title, name in zip(given["text"], record.labels.values())]
     shade_of = {name: colour(slot) for name, slot in record.classes.items()}
     return {
         "scene": scene.key,
@@ -75,9 +70,7 @@ def _packed(values: np.ndarray) -> str:
 
 def key(bench: Bench) -> Markup:
     mode, scene = bench.focus.colouring, bench.scene
-    modes = [
-        button(_TITLES[name], "colour", ".gs-on" * (name == mode), by=name) for name in colourings(bench)
-    ]
+    modes = [button(_TITLES[name], "colour", ".gs-on" * (name == mode), by=name) for name in colourings(bench)]
     legend: list[object] = {
         "class": ["Dots are predicted."],
         "confidence": [

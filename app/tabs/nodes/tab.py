@@ -109,27 +109,21 @@ class NodesTab:
             with workspace.lock:
                 bench = Bench(workspace, workspace.dataset(sent.get("dataset")))
                 actions.act(bench, sent)
-                return self.redraw(
-                    Bench(workspace, bench.dataset), whole=sent.get("scene") != bench.scene.key
-                )
+                return self.redraw(Bench(workspace, bench.dataset), whole=sent.get("scene") != bench.scene.key)
 
         def draw_task(workspace: Workspace, n_way: int, k_shot: int) -> dict[Any, Any]:
             with workspace.lock:
                 bench = _bench(workspace)
                 task = engine.draw_task(bench.graph, n_way, k_shot, secrets.randbits(32))
                 workspace.save_labels(bench.dataset, labelling.replace(bench.record, task))
-                said = note(
-                    f"The labels are now a {n_way}-way {k_shot}-shot task. Undo brings back those you had."
-                )
+                said = note(f"The labels are now a {n_way}-way {k_shot}-shot task. Undo brings back those you had.")
                 return self.redraw(_bench(workspace)) | {self.verdict: said}
 
         def score_tasks(workspace: Workspace, n_way: int, k_shot: int, protocol: Any) -> dict[Any, Any]:
             bench = _bench(workspace)
             result = engine.evaluate_nodes(bench.scene.labeler, n_way, k_shot, protocol=protocol)
             title = f"Accuracy by class over 1,000 {n_way}-way {k_shot}-shot tasks"
-            bars = scores.class_bars(
-                {"accuracy": result.per_class}, title, "%", bench.record.classes, range=[0, 100]
-            )
+            bars = scores.class_bars({"accuracy": result.per_class}, title, "%", bench.record.classes, range=[0, 100])
             return {
                 self.verdict: note(f"{result!r} (95% interval), with 20 queries a class."),
                 self.trial: gr.update(figures=[bars]),
@@ -149,18 +143,14 @@ class NodesTab:
                 yield {self.map: gr.update(paint=paint.paint(shown)), self.trial: gr.update(figures=[curve])}
             with workspace.lock:
                 ending = self.redraw(_bench(workspace))
-            yield ending | {
-                self.verdict: note("The queue was answered with the true labels. Your own are unchanged.")
-            }
+            yield ending | {self.verdict: note("The queue was answered with the true labels. Your own are unchanged.")}
 
         def export_nodes(workspace: Workspace, folder: Path, name: str) -> Path:
             bench = _bench(workspace)
             if name == "embeddings.csv":
                 engine.export_embeddings(bench.graph, bench.scene.labeler.embeddings(), folder / name)
             else:
-                engine.export_predictions(
-                    bench.graph, bench.scene.labeler.predict(bench.record.labels), folder / name
-                )
+                engine.export_predictions(bench.graph, bench.scene.labeler.predict(bench.record.labels), folder / name)
             return folder / name
 
         triggers = partial(gr.on, [self.map.select, self.key.submit, self.desk.submit])
@@ -187,12 +177,8 @@ def _training(workspace: Workspace, *recipe: Any) -> tuple[Call, Callable[[Any],
         model, space, positions = result
         name = workspace.add_model(model)
         if workspace.dataset(dataset.key).signature() != dataset.signature():
-            raise InputError(
-                f"The columns' roles changed during training, so {name} is saved but not in use."
-            )
+            raise InputError(f"The columns' roles changed during training, so {name} is saved but not in use.")
         shared.scene(dataset, workspace.model_folder(name), (space, positions))
         workspace.use_model(dataset, name)
 
-    return partial(
-        work.train_nodes, recipes.model(COLA, *recipe), engine.load_graph(shared.data(dataset))
-    ), keep
+    return partial(work.train_nodes, recipes.model(COLA, *recipe), engine.load_graph(shared.data(dataset))), keep

@@ -57,9 +57,7 @@ class Inspection:
             for group, score in self.scores.by_shots.items()
         ]
         imbalance = self.model.experiment.get("imbalance")
-        where = (
-            f"held-out graphs, at {f'imbalance {imbalance:g}' if imbalance else 'the imbalance of the data'}"
-        )
+        where = f"held-out graphs, at {f'imbalance {imbalance:g}' if imbalance else 'the imbalance of the data'}"
         where = where if self.is_test_set else "labelled graphs, some of which it may have been trained on"
         return tag(
             "div.gs-summary",
@@ -77,9 +75,7 @@ class Inspection:
     def figures(self) -> list[Figure]:
         if not self.scores:
             return []
-        series = {"RAHNet": self.scores.per_class} | (
-            {} if self.baseline is None else {"GraphSAGE": self.baseline}
-        )
+        series = {"RAHNet": self.scores.per_class} | ({} if self.baseline is None else {"GraphSAGE": self.baseline})
         beside = "" if self.baseline is None else ": RAHNet in colour, plain GraphSAGE in grey"
         return [
             scores.class_bars(
@@ -118,9 +114,7 @@ class Inspection:
         for other in np.flatnonzero(groups == name)[:_LISTED].tolist():
             graph, guess = self.predictions.loc[other, ["id", "label"]]
             mark = self.scores and tag("small", "✓" if guess == name else f"✗ {guess}")
-            graphs.append(
-                button([dot(self.shade(guess)), graph, mark], "graph", ".gs-on" * (other == row), row=other)
-            )
+            graphs.append(button([dot(self.shade(guess)), graph, mark], "graph", ".gs-on" * (other == row), row=other))
         total = int((groups == name).sum())
         return tag(
             "div.gs-box",
@@ -151,9 +145,7 @@ class Inspection:
             )
         ]
         for rank, match in enumerate(matches, 1):
-            weights = f"attention {match.attention:.0%}" + (
-                "" if match.vote is None else f", vote {match.vote:.0%}"
-            )
+            weights = f"attention {match.attention:.0%}" + ("" if match.vote is None else f", vote {match.vote:.0%}")
             notes = [f"graph {match.id}, distance {match.distance:.2f}", weights]
             figures.append(
                 drawing(match.drawing, query, f"{rank}. Class {match.label}", notes, self.shade(match.label))

@@ -91,9 +91,7 @@ class RareTab:
         shown = self.picker.show(workspace) | {self.chooser: "", self.evidence: gr.update(figures=[])}
         choice = workspace.transient.get(("imbalance", dataset.key))
         if not workspace.model_for(dataset):
-            shown[self.summary] = tag(
-                "div.gs-step", tag("b", "Next: "), "choose an imbalance and press Train RAHNet."
-            )
+            shown[self.summary] = tag("div.gs-step", tag("b", "Next: "), "choose an imbalance and press Train RAHNet.")
             return shown | self._bars(workspace, choice or OWN, None)
         found = _inspection(workspace)
         trained = f"{found.model.experiment.get('imbalance') or 0:g}"
@@ -131,9 +129,7 @@ class RareTab:
             clicked = sent["values"][0] if isinstance(sent.get("values"), list) and sent["values"] else None
             return self._graph(workspace, found, found.choose(sent.get("name", clicked), sent.get("row")))
 
-        def export_graphs(
-            workspace: Workspace, folder: Path, name: str, source: str | None, nodes: str | None
-        ) -> Path:
+        def export_graphs(workspace: Workspace, folder: Path, name: str, source: str | None, nodes: str | None) -> Path:
             model = _inspection(workspace).model
             graphs: Any = (
                 staged("graphs", {"source": source, "nodes": nodes}, folder / "new").read()

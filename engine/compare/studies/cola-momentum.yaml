@@ -4,5 +4,5 @@ variants:
   momentum 0: {momentum: 0}
   momentum 0.5: {momentum: 0.5}
   momentum 0.8: {momentum: 0.8}
-  momentum 0.9: {momentum: 0.9}
+  momentum 0.9, the recipe's own: {}
   momentum 1: {momentum: 1}

@@ -1,7 +1,7 @@
 kind: graphs
 about: The weights of the retrieval loss and the contrastive loss
 variants:
-  retrieval 0.1, contrast 1.0: {}
+  the recipe's own (0.1 and 1.0 in paper): {}
   retrieval 0.05: {retrieval_weight: 0.05}
   retrieval 0.15: {retrieval_weight: 0.15}
   retrieval 0.2: {retrieval_weight: 0.2}

@@ -46,9 +46,7 @@ def read_npz(path: Path, weights: bool = True, classes: Sequence[str] | None = N
         names = [str(name) for name in arrays["attr_names"]] if "attr_names" in arrays else None
         y = _csr(arrays, "labels").toarray() if "labels_data" in arrays else arrays.get("labels")
         if len(set(ids)) != size or any(part is not None and part.shape[0] != size for part in (x, y)):
-            raise InputError(
-                f"{path.name} needs one distinct name, feature row and label for each of {size} nodes."
-            )
+            raise InputError(f"{path.name} needs one distinct name, feature row and label for each of {size} nodes.")
         labels = node_labels(ids, y, arrays.get("class_names", classes))
         values = adjacency.data if weights and (adjacency.data != 1).any() else None
         return build_graph(
@@ -63,9 +61,7 @@ def _csr(arrays: dict[str, np.ndarray], name: str) -> sp.csr_array:
     return matrix
 
 
-def node_labels(
-    ids: list[str], y: np.ndarray | None, classes: Sequence[str] | np.ndarray | None
-) -> dict[str, str]:
+def node_labels(ids: list[str], y: np.ndarray | None, classes: Sequence[str] | np.ndarray | None) -> dict[str, str]:
     """Class numbers or one-hot rows as names. NaN or a negative number is unknown, unless y is all ±1."""
     if y is None:
         return {}
@@ -89,11 +85,7 @@ def _matrix(data: Data, *keys: str) -> Matrix | None:
     parts = [from_tensor(tensor[:, None] if tensor.dim() == 1 else tensor) for tensor in tensors]
     if len(parts) < 2:
         return parts[0] if parts else None
-    return (
-        sp.hstack([sp.csr_array(part) for part in parts], "csr")
-        if sp.issparse(parts[0])
-        else np.hstack(parts)
-    )
+    return sp.hstack([sp.csr_array(part) for part in parts], "csr") if sp.issparse(parts[0]) else np.hstack(parts)
 
 
 def _edges(data: Data) -> np.ndarray:
@@ -114,9 +106,7 @@ def _array(value: Any) -> np.ndarray:
     return value.detach().cpu().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
 
 
-def from_pyg(
-    data: Data, name: str = "graph", weights: bool = True, classes: Sequence[str] | None = None
-) -> Graph:
+def from_pyg(data: Data, name: str = "graph", weights: bool = True, classes: Sequence[str] | None = None) -> Graph:
     with unreadable("The PyG graph", _PYG_FIX):
         y = None if data.y is None else _array(data.y)
         size = max(_size(data), len(y) if y is not None and "x" not in data else 0)
@@ -136,9 +126,7 @@ def from_pyg_list(items: Sequence[Data], name: str = "graphs") -> Graphs:
         sizes = np.array([_size(data) for data in items], dtype=np.int64)
         edges = [_edges(data) for data in items]
         if bad := [
-            row
-            for row, ends in enumerate(edges)
-            if ends.size and not 0 <= ends.min() <= ends.max() < sizes[row]
+            row for row, ends in enumerate(edges) if ends.size and not 0 <= ends.min() <= ends.max() < sizes[row]
         ]:
             raise InputError(f"Graph {bad[0]} has an edge to a node that it does not have. {_PYG_FIX}")
         ids = [str(data["id"]) if "id" in data else "" for data in items]
@@ -147,18 +135,14 @@ def from_pyg_list(items: Sequence[Data], name: str = "graphs") -> Graphs:
         labels = {graph: label for graph, data in zip(ids, items) if (label := _graph_label(data, graph))}
         nodes = _stacked([_matrix(data, "x", "pos") for data in items], sizes, "node")
         counts = np.array([ends.shape[1] for ends in edges], dtype=np.int64)
-        edge_attributes = _stacked(
-            [_matrix(data, "edge_attr", "edge_weight") for data in items], counts, "edge"
-        )
+        edge_attributes = _stacked([_matrix(data, "edge_attr", "edge_weight") for data in items], counts, "edge")
         for attributes, key in ((nodes, "node_type"), (edge_attributes, "edge_type")):
             if any(key in data for data in items):
                 attributes.table[key] = np.concatenate([_array(data[key]) for data in items if key in data])
                 attributes.roles[key] = "category"
         starts = np.repeat(np.cumsum(sizes) - sizes, counts)
         owner = np.repeat(np.arange(len(items)), sizes)
-        return build_graphs(
-            name, ids, labels, owner, np.hstack(edges) + starts, nodes, edge_attributes, Report()
-        )
+        return build_graphs(name, ids, labels, owner, np.hstack(edges) + starts, nodes, edge_attributes, Report())
 
 
 def _graph_label(data: Data, graph: str) -> str | None:
@@ -170,9 +154,7 @@ def _graph_label(data: Data, graph: str) -> str | None:
         if sorted(y) != [0] * (len(y) - 1) + [1]:
             raise InputError(f"Graph {graph} has {len(y)} values in y. Give one class a graph.")
         return str(y.argmax())
-    return (
-        None if not len(y) or pd.isna(y[0]) else str(y[0]).removesuffix(".0" if y.dtype.kind == "f" else "")
-    )
+    return None if not len(y) or pd.isna(y[0]) else str(y[0]).removesuffix(".0" if y.dtype.kind == "f" else "")
 
 
 def _stacked(parts: list[Matrix | None], sizes: np.ndarray, what: str) -> Attributes:

@@ -111,12 +111,9 @@ def _read_xml(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
                 values["name"] = drawn.strip()
             given = [(cell.get("key", ""), cell.text or "") for cell in element.findall("data")]
             given += [
-                (cell.get("for", cell.get("id", "")), cell.get("value", ""))
-                for cell in element.findall("attvalues/*")
+                (cell.get("for", cell.get("id", "")), cell.get("value", "")) for cell in element.findall("attvalues/*")
             ]
-            cells = defaults[tag] | {
-                titles[tag, key]: value.strip() for key, value in given if (tag, key) in titles
-            }
+            cells = defaults[tag] | {titles[tag, key]: value.strip() for key, value in given if (tag, key) in titles}
             if tag == "node" and "label" in values and "label" in cells:
                 values["display name"] = values.pop("label")
             ends = ("id",) if tag == "node" else ("source", "target")
@@ -128,9 +125,7 @@ def _read_xml(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
 def _read_gml(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
     text = decode(raw, name)
     # networkx refuses a repeated edge unless the file says that it may have some.
-    allowed = re.sub(
-        r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", text, count=1), count=1
-    )
+    allowed = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", text, count=1), count=1)
     graph = nx.parse_gml(allowed, label=None)
     names = nx.get_node_attributes(graph, "label")
     # networkx's writer numbers the nodes, and keeps each node's own id in `label`.
@@ -154,18 +149,13 @@ def _read_json(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
 
     nodes = [flat(node) for node in document["nodes"]]
     links = [flat(link) for link in document.get("links", document.get("edges", []))]
-    ends = [
-        (link.pop("source", link.pop("from", None)), link.pop("target", link.pop("to", None)))
-        for link in links
-    ]
+    ends = [(link.pop("source", link.pop("from", None)), link.pop("target", link.pop("to", None))) for link in links]
     key = next((key for key in ("id", "key") if all(key in node for node in nodes)), None)
     positions = all(isinstance(end, int) and 0 <= end < len(nodes) for pair in ends for end in pair)
     if key is None and not positions and all("name" in node for node in nodes):
         key = "name"
     ids = [node.pop(key) if key else row for row, node in enumerate(nodes)]
-    if positions and not {str(end) for pair in ends for end in pair} <= set(
-        map(str, ids)
-    ):  # as in d3 before v4
+    if positions and not {str(end) for pair in ends for end in pair} <= set(map(str, ids)):  # as in d3 before v4
         ends = [(ids[u], ids[v]) for u, v in ends]
     edges = [_record(link, source=u, target=v) for link, (u, v) in zip(links, ends)]
     return edges, [_record(node, id=node_id) for node, node_id in zip(nodes, ids)]

@@ -67,9 +67,7 @@ def read_table(source: Path | pd.DataFrame, is_data: IsData, sheet: str | None =
     if files.suffix(source) == ".xlsx":
         files.check_archive(source)
         with unreadable(source.name, "Save it again from the spreadsheet."):
-            grid = pd.read_excel(
-                source, sheet or 0, header=None, dtype=str, na_filter=False, engine="openpyxl"
-            )
+            grid = pd.read_excel(source, sheet or 0, header=None, dtype=str, na_filter=False, engine="openpyxl")
         grid.index += 1
     else:
         grid, comment = _read_text(source)
@@ -94,23 +92,17 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, list[str]]:
     """The cells of a text file, and those of the last comment above them, where SNAP puts its header."""
     text = decode(files.read_bytes(path), path.name)
     lines = text[:2_000_000].splitlines()[:_HEAD]
-    skipped = next(
-        (i for i, line in enumerate(lines) if line.strip() and not _COMMENT.match(line)), len(lines)
-    )
+    skipped = next((i for i, line in enumerate(lines) if line.strip() and not _COMMENT.match(line)), len(lines))
     if skipped == len(lines):
         raise InputError(f"{path.name} is empty. {_FIX}")
     body = lines[skipped:]
     with unreadable(path.name, _FIX):
         sample = "\n".join(line.strip(" ") for line in body[:40] if line.strip())[:20_000]
-        marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in body) > len(body)] or list(
-            ",;\t| "
-        )
+        marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in body) > len(body)] or list(",;\t| ")
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=marks)
         mark = (dialect and dialect.delimiter) or marks[0]
         quote = "'" if dialect and dialect.quotechar == "'" and body[0].startswith("'") else '"'
-        rows = csv.reader(
-            (line[:100_000] for line in body), delimiter=mark, quotechar=quote, skipinitialspace=True
-        )
+        rows = csv.reader((line[:100_000] for line in body), delimiter=mark, quotechar=quote, skipinitialspace=True)
         width = max(max(len(row) for row in islice(rows, _HEAD)), body[0].count(mark) + 1)
         limits.check_size("columns", width, path.name)
         grid = pd.read_csv(
@@ -152,9 +144,7 @@ def _find_table(name: str, grid: pd.DataFrame, comment: list[str], is_data: IsDa
     # A title of several cells ("Exported:", "today") is told from the header by the names below it.
     if start < len(known) and not known[start]:
         later = [row for row in range(start, min(start + 6, len(known))) if known[row] >= 2]
-        start = (
-            later[0] if later and any(headers.find(head[later[0]], [n]) for n in ("id", "source")) else start
-        )
+        start = later[0] if later and any(headers.find(head[later[0]], [n]) for n in ("id", "source")) else start
     grid = grid.iloc[start:]
     grid = grid.loc[:, (grid != "").any()]
     first = grid.iloc[0].tolist()
@@ -178,11 +168,7 @@ def _could_be_data(grid: pd.DataFrame, named: bool) -> bool:
     first, body = grid.iloc[0, :50], grid.iloc[1:_HEAD, :50]
     for column, cells in body.items():
         cells = cells[cells != ""]
-        if (
-            len(cells) > 1
-            and cells.str.fullmatch(_NUMBER).all()
-            and not re.fullmatch(_NUMBER, first[column] or "0")
-        ):
+        if len(cells) > 1 and cells.str.fullmatch(_NUMBER).all() and not re.fullmatch(_NUMBER, first[column] or "0"):
             return False
     pair = any(all(headers.find(first, [end]) for end in ends) for ends in headers.ENDPOINTS)
     return not pair and not (named and headers.find(first, headers.NODE_ID + headers.GRAPH_ID))

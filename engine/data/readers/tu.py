@@ -32,9 +32,7 @@ def _read_folder(folder: Path, source: str, classes: dict[str, str] | None) -> G
         if found := [path for path in found if not path.name.startswith("._")]:
             break
     if len(found) != 1:
-        holds = (
-            f"several datasets ({listing(path.name for path in found)})" if found else f"no NAME{_INDICATOR}"
-        )
+        holds = f"several datasets ({listing(path.name for path in found)})" if found else f"no NAME{_INDICATOR}"
         raise InputError(f"{source} holds {holds}. Give the folder or zip of one dataset in the TU format.")
     name = found[0].name[: -len(_INDICATOR)]
     paths = {path.name.lower(): path for path in found[0].parent.iterdir()}
@@ -44,9 +42,7 @@ def _read_folder(folder: Path, source: str, classes: dict[str, str] | None) -> G
             return None
         values = _read_values(path, kind)
         if rows is not None and len(values) != rows:
-            raise InputError(
-                f"{path.name} has {len(values):,} lines where {rows:,} are needed. Export it again."
-            )
+            raise InputError(f"{path.name} has {len(values):,} lines where {rows:,} are needed. Export it again.")
         return values
 
     def attributes(what: str, rows: int) -> Attributes:
@@ -66,9 +62,7 @@ def _read_folder(folder: Path, source: str, classes: dict[str, str] | None) -> G
     count = int(owner.max()) if y is None else len(y)
     limits.check_size("graphs", count, source)
     if owner.max() > count:
-        raise InputError(
-            f"{name}_graph_labels.txt has {count:,} lines for {owner.max():,} graphs. Add the rest."
-        )
+        raise InputError(f"{name}_graph_labels.txt has {count:,} lines for {owner.max():,} graphs. Add the rest.")
     ids = [str(row) for row in range(count)]
     if classes is None:
         readme = paths.get(f"{name}_label_readme.txt".lower())
@@ -86,9 +80,7 @@ def _read_values(path: Path, kind: type) -> np.ndarray:
     if not text.strip():
         return np.zeros((0, 0), dtype=kind)
     with unreadable(path.name, "Each line should hold the same number of values, with commas between."):
-        return pd.read_csv(
-            io.StringIO(text), sep=r"\s+", header=None, dtype=kind, na_filter=kind is not str
-        ).to_numpy()
+        return pd.read_csv(io.StringIO(text), sep=r"\s+", header=None, dtype=kind, na_filter=kind is not str).to_numpy()
 
 
 def _class_names(readme: str) -> dict[str, str]:

@@ -44,9 +44,7 @@ NAMES = st.one_of(st.sampled_from(AWKWARD), st.text("abcXYZ019_é", min_size=1, 
 @st.composite
 def networks(draw):
     ids = draw(st.lists(NAMES, min_size=3, max_size=8, unique=True))
-    classes = draw(
-        st.lists(NAMES.filter(lambda name: name not in ("NA", "1.0")), min_size=2, max_size=3, unique=True)
-    )
+    classes = draw(st.lists(NAMES.filter(lambda name: name not in ("NA", "1.0")), min_size=2, max_size=3, unique=True))
     network = nx.Graph()
     network.add_nodes_from(ids)
     for node, name in zip(ids, classes):
@@ -59,9 +57,7 @@ def networks(draw):
 
 def as_tables(network, folder, ending):
     edges = nx.to_pandas_edgelist(network)
-    nodes = pd.DataFrame(
-        {"id": list(network), "class": [values.get("class", "") for values in network.nodes.values()]}
-    )
+    nodes = pd.DataFrame({"id": list(network), "class": [values.get("class", "") for values in network.nodes.values()]})
     for name, table in (("edges", edges), ("nodes", nodes)):
         if ending == "xlsx":
             with pd.ExcelWriter(folder / f"{name}.xlsx") as book:
@@ -124,9 +120,7 @@ def test_an_exported_graph_reads_back(tmp_path, ending, network):
 
 
 def test_a_partly_labelled_pyg_graph_with_sparse_features():
-    data = Data(
-        x=torch.eye(3).to_sparse_csr(), edge_index=torch.tensor([[0], [1]]), y=torch.tensor([3, -1, 0])
-    )
+    data = Data(x=torch.eye(3).to_sparse_csr(), edge_index=torch.tensor([[0], [1]]), y=torch.tensor([3, -1, 0]))
     graph = engine.load_graph(data)
     assert (graph.ids, graph.labels) == (["0", "1", "2"], {"0": "3", "2": "0"})
     assert graph.data.x.is_sparse
@@ -136,8 +130,7 @@ def test_a_partly_labelled_pyg_graph_with_sparse_features():
 def test_lists_of_graphs_labelled_or_not():
     edges = torch.tensor([[0], [1]])
     items = [
-        Data(x=torch.zeros(2, 0), edge_index=edges, edge_attr=torch.zeros(1, 0), y=y)
-        for y in (torch.tensor([3]), None)
+        Data(x=torch.zeros(2, 0), edge_index=edges, edge_attr=torch.zeros(1, 0), y=y) for y in (torch.tensor([3]), None)
     ]
     assert engine.load_graphs(items).labels == {"0": "3"}
     networks = [nx.path_graph(3), nx.empty_graph(2), nx.empty_graph(0)]
@@ -166,14 +159,10 @@ def test_nothing_is_unpickled(tmp_path, write):
 
 def test_xml_entities_are_refused(write):
     with pytest.raises(engine.InputError, match="entities"):
-        engine.load_graph(
-            write("g.graphml", '<!DOCTYPE g [<!ENTITY a "aa">]><graphml><node id="&a;"/></graphml>')
-        )
+        engine.load_graph(write("g.graphml", '<!DOCTYPE g [<!ENTITY a "aa">]><graphml><node id="&a;"/></graphml>'))
 
 
-@pytest.mark.parametrize(
-    "name", ["g.json", "g.gml", "g.gexf", "g.npz", "g.zip", "g.xlsx", "g.parquet", "g.csv.gz"]
-)
+@pytest.mark.parametrize("name", ["g.json", "g.gml", "g.gexf", "g.npz", "g.zip", "g.xlsx", "g.parquet", "g.csv.gz"])
 @pytest.mark.parametrize("content", ["", "[" * 100_000, "<a><b></a>"], ids=["empty", "deep", "broken"])
 def test_a_broken_file_is_an_input_error(write, name, content):
     with pytest.raises(engine.InputError, match=name):

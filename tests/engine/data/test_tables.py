@@ -118,9 +118,7 @@ def test_a_table_of_labels_replaces_the_class_column_which_stays_out_of_the_feat
     assert "'99'" in str(graph.report)
 
 
-@pytest.mark.parametrize(
-    ("others", "known"), [(["EU", "AS"], 3), (["staff", "guest"], 2), (["staff", ""], 2)]
-)
+@pytest.mark.parametrize(("others", "known"), [(["EU", "AS"], 3), (["staff", "guest"], 2), (["staff", ""], 2)])
 def test_na_is_a_gap_only_where_it_cannot_be_a_class(write, others, known):
     assert len(node_roles(write, pd.DataFrame({"id": range(3), "class": [*others, "NA"]})).labels) == known
 
@@ -152,9 +150,7 @@ def test_an_ambiguous_date_is_never_guessed():
 
 def test_tables_with_a_graph_id_are_a_collection(write):
     edges = write("e.csv", "graph_id,source,target,bond\ng1,0,1,single\ng1,1,0,single\ng2,0,1,double\n")
-    nodes = write(
-        "n.csv", "graph_id,id,atom,class\ng1,0,C,toxic\ng1,1,N,toxic\ng2,0,C,\ng2,1,O,\ng3,0,C,safe\n"
-    )
+    nodes = write("n.csv", "graph_id,id,atom,class\ng1,0,C,toxic\ng1,1,N,toxic\ng2,0,C,\ng2,1,O,\ng3,0,C,safe\n")
     graphs = engine.load_graphs(edges, nodes)
     assert (graphs.ids, graphs.labels) == (["g1", "g2", "g3"], {"g1": "toxic", "g3": "safe"})
     assert graphs.edge_ptr.tolist() == [0, 1, 2, 2]

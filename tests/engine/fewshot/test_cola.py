@@ -27,12 +27,9 @@ def test_training_and_its_caller_keep_their_own_random_streams(graph, cola):
 
 def test_the_paper_recipe_lowers_the_loss_and_raises_the_true_label_ratio(graph):
     records = [
-        record.metrics
-        for record in COLA("paper", epochs=6, widths=[32, 16], learning_rate=0.005).fit_steps(graph)
+        record.metrics for record in COLA("paper", epochs=6, widths=[32, 16], learning_rate=0.005).fit_steps(graph)
     ]
-    first, last = (
-        {name: sum(each[name] for each in part) for name in part[0]} for part in (records[:5], records[-5:])
-    )
+    first, last = ({name: sum(each[name] for each in part) for name in part[0]} for part in (records[:5], records[-5:]))
     assert last["loss"] < first["loss"]
     assert last["true-label ratio"] > first["true-label ratio"]
 
@@ -50,9 +47,7 @@ def test_a_stopped_run_leaves_the_model_untrained(graph):
 )
 def test_tiny_and_degenerate_graphs(recipe, network):
     graph = engine.load_graph(network)
-    chances = engine.Labeler(graph, COLA(recipe, steps=3, epochs=0).fit(graph)).predict_proba(
-        {"0": "a", "1": "b"}
-    )
+    chances = engine.Labeler(graph, COLA(recipe, steps=3, epochs=0).fit(graph)).predict_proba({"0": "a", "1": "b"})
     assert chances.sum(axis=1).tolist() == pytest.approx([1] * len(graph))
 
 

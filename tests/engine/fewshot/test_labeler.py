@@ -23,9 +23,9 @@ def labeler(graph, cola):
 
 
 @given(
-    labels=st.dictionaries(
-        st.integers(0, 399).map(str), st.sampled_from(["a", "b", "10", "2"]), min_size=2
-    ).filter(lambda d: len(set(d.values())) > 1)
+    labels=st.dictionaries(st.integers(0, 399).map(str), st.sampled_from(["a", "b", "10", "2"]), min_size=2).filter(
+        lambda d: len(set(d.values())) > 1
+    )
 )
 def test_any_labels_give_a_whole_table_that_keeps_them(labeler, labels):
     table, chances = labeler.predict(labels), labeler.predict_proba(labels)

@@ -158,14 +158,9 @@ def test_pretraining_labels_are_induced_matches_and_can_be_learned(encoded):
     for q, c in itertools.product(range(3), range(20)):
         assert (
             data.matches[q, c]
-            == nx.isomorphism.GraphMatcher(
-                plain(data.corpus[c]), plain(data.queries[q])
-            ).subgraph_is_isomorphic()
+            == nx.isomorphism.GraphMatcher(plain(data.corpus[c]), plain(data.queries[q])).subgraph_is_isomorphic()
         )
     assert not any(nx.is_isomorphic(plain(a), plain(b)) for a, b in itertools.combinations(data.queries, 2))
     retriever = StructureRetriever(64)
     finish(pretraining.pretrain(retriever, data, 200))
-    assert (
-        pretraining.mean_average_precision(retriever, data)
-        > pretraining.mean_average_precision(None, data) + 0.2
-    )
+    assert pretraining.mean_average_precision(retriever, data) > pretraining.mean_average_precision(None, data) + 0.2

@@ -16,9 +16,7 @@ from tests.support.needs import QUICK_RAHNET
 
 
 def bare(sizes):
-    return engine.load_graphs(
-        [Data(num_nodes=1, y=label) for label, size in enumerate(sizes) for _ in range(size)]
-    )
+    return engine.load_graphs([Data(num_nodes=1, y=label) for label, size in enumerate(sizes) for _ in range(size)])
 
 
 @given(sizes=st.lists(st.integers(1, 12), min_size=2, max_size=4), seed=st.integers(0, 99))
@@ -80,9 +78,7 @@ def test_only_other_training_graphs_are_retrieved(request, parts, which):
 
 
 def test_a_copy_under_another_id_finds_its_original_first(rahnet, parts):
-    assert rahnet.retrieve(dataclasses.replace(parts[0].take([31]), ids=["copy"]), 1)[
-        "match_id"
-    ].tolist() == ["31"]
+    assert rahnet.retrieve(dataclasses.replace(parts[0].take([31]), ids=["copy"]), 1)["match_id"].tolist() == ["31"]
 
 
 def test_the_paper_recipe_has_three_phases_and_caps_its_weights(paper, parts):
@@ -104,8 +100,7 @@ def test_the_graphs_shown_are_the_ones_that_vote(rahnet, parts):
     assert np.corrcoef(shift, np.log(votes + 0.01))[0, 1] > 0.999
     assert sum(match.attention for match in matches) == pytest.approx(1)
     assert all(
-        0 <= match.drawing.partners.min() <= match.drawing.partners.max() < len(query.edges)
-        for match in matches
+        0 <= match.drawing.partners.min() <= match.drawing.partners.max() < len(query.edges) for match in matches
     )
 
 
@@ -137,12 +132,7 @@ def test_two_graphs_without_features_are_enough(recipe, shapes):
 
 
 def test_minibatches_learn_too(parts):
-    assert (
-        engine.evaluate_graphs(
-            RAHNet(**QUICK_RAHNET, batch_size=10).fit(parts[0]), parts[1]
-        ).balanced_accuracy
-        > 80
-    )
+    assert engine.evaluate_graphs(RAHNet(**QUICK_RAHNET, batch_size=10).fit(parts[0]), parts[1]).balanced_accuracy > 80
 
 
 def test_one_class_is_refused():
