@@ -29,7 +29,7 @@ def label_graph(graph: str, nodes: str | None = None, labels: Any = None, model:
     """
     with told_plainly():
         data = _read("nodes", graph, nodes)
-        return Labeler(data, _model(model, COLA), "cpu").predict(labels or data.labels).to_dict("records")  # type: ignore[return-value]
+        return Labeler(data, _model(model, COLA), "cpu").predict(labels or data.labels).to_dict("records")
 
 
 def suggest_nodes(graph: str, nodes: str | None = None, labels: Any = None, count: int = 10) -> list[str]:
@@ -105,4 +105,4 @@ def add_endpoints() -> None:
                 api_name=endpoint.__name__,
                 concurrency_limit=2,
                 concurrency_id="api",
-            )  # type: ignore[arg-type]
+            )

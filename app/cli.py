@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from typing import Any
 
 from app import environment
 
@@ -30,20 +31,20 @@ def parser() -> argparse.ArgumentParser:
         data.add_argument("--labels", metavar="FILE", help="a table of ids and classes, in place of the data's own")
         data.add_argument("--label-column", metavar="NAME", help="the class column (default: a guess)")
         data.add_argument("--no-weights", action="store_true", help="ignore edge weights")
-        pairs = {"type": _pair, "action": "append", "default": []}
+        pairs: dict[str, Any] = {"type": _pair, "action": "append", "default": []}
         data.add_argument(
             "--role",
             metavar="COLUMN=ROLE",
             help="id, class, name, number, date, category, text or ignore",
             **pairs,
-        )  # type: ignore[arg-type]
-        data.add_argument("--edge-role", metavar="COLUMN=ROLE", help="source, target, weight or ignore", **pairs)  # type: ignore[arg-type]
+        )
+        data.add_argument("--edge-role", metavar="COLUMN=ROLE", help="source, target, weight or ignore", **pairs)
         sub.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
         if trains:
             sub.add_argument("--recipe", metavar="R", help="default, paper, or a YAML file")
             sub.add_argument("--seed", type=int, default=0)
         if trains and name != "benchmark":
-            sub.add_argument("--set", metavar="NAME=VALUE", help="override one setting of the recipe", **pairs)  # type: ignore[arg-type]
+            sub.add_argument("--set", metavar="NAME=VALUE", help="override one setting of the recipe", **pairs)
         return sub
 
     label = command("label", "classify every node from the labels given")
@@ -71,7 +72,9 @@ def parser() -> argparse.ArgumentParser:
 
     benchmark = command("benchmark", "compare methods, or run an ablation study")
     benchmark.add_argument("--methods", metavar="A,B", help="default: all that fit the data")
-    benchmark.add_argument("--study", metavar="S", help="built-in studies or YAML files, with commas between; --recipe sets their base")
+    benchmark.add_argument(
+        "--study", metavar="S", help="built-in studies or YAML files, with commas between; --recipe sets their base"
+    )
     benchmark.add_argument("--runs", type=int, default=3, metavar="N")
     benchmark.add_argument("--n-way", type=int, default=2, metavar="N")
     benchmark.add_argument("--k-shot", type=int, default=5, metavar="K")

@@ -93,7 +93,7 @@ def build() -> gr.Blocks:
                     api_name=f"{name}_show",
                     show_progress="minimal",
                     show_progress_on=tab.picker.choice,
-                )  # type: ignore[attr-defined,arg-type]
+                )
         nodes.wire(page)
         rare.wire(page)
         compare.wire(page, third.select)

@@ -11,10 +11,10 @@ commands() {
   done
   for data in Cora CiteSeer; do
     echo "$data --tasks 300 --out $out/$data-methods.csv"
-    echo "$data --runs 5 --protocol class-split --out $out/$data-split.csv --methods cola,training-free,gcn,protonet,sugrl"
-    echo "$data --recipe paper-quick --tasks 300 --out $out/$data-studies.csv" \
+    echo "$data --runs 10 --protocol class-split --out $out/$data-split.csv"
+    echo "$data --tasks 300 --out $out/$data-studies.csv" \
       "--study cola-views,cola-momentum,cola-augmentation,cola-negatives,cola-true-labels"
-    echo "$data --recipe paper-quick --tasks 300 --out $out/$data-nodes.csv --study cola-nodes"
+    echo "$data --tasks 300 --out $out/$data-nodes.csv --study cola-nodes"
   done
 }
 commands | grep -E "${2:-.}" | xargs -L 1 python -m app benchmark

@@ -20,8 +20,11 @@ from engine import files
 
 # From pressing a class's button until the map has been drawn with one more label.
 _RECOLOUR = """(index) => new Promise((done) => {
-  const plot = document.querySelector('#map .js-plotly-plot'), before = plot.data[3].x.length, start = performance.now();
-  const check = () => plot.data[3].x.length > before ? requestAnimationFrame(() => done(performance.now() - start)) : setTimeout(check, 2);
+  const plot = document.querySelector('#map .js-plotly-plot');
+  const before = plot.data[3].x.length, start = performance.now();
+  const check = () => plot.data[3].x.length > before
+    ? requestAnimationFrame(() => done(performance.now() - start))
+    : setTimeout(check, 2);
   document.querySelectorAll('.gs-desk [data-act=label]')[index].click();
   check();
 })"""
@@ -101,26 +104,19 @@ def browser(home: Path, folders: list[Path]) -> None:
         tab.open("Rare classes")
         tab.press("Your own graphs")
         tab.attach("graphs-upload", source=folders[0] / "tu.zip")
-        steps: dict[str, Callable[[], object]] = {
-            "read the upload": lambda: (
-                tab.page.locator("#graphs-load").click(),
-                expect(tab.page.locator("#rare-summary")).to_contain_text("Next"),
-            ),  # type: ignore[func-returns-value]
-            "train, with GraphSAGE beside it": partial(tab.train, "rahnet"),
-            "show a graph's matches": lambda: (
-                tab.page.locator("#rare-chooser [data-act=class]").first.click(),
-                expect(tab.page.locator("#rare-evidence small").first).to_contain_text("true class 0"),
-            ),  # type: ignore[func-returns-value]
-            "classify all and download": lambda: (
-                tab.press("Classify new graphs"),
-                tab.download("Download classes", home),
-            ),  # type: ignore[func-returns-value]
-        }
-        print_table(
-            "Rare classes, the small collection, in seconds",
-            [{name: timed(step) for name, step in steps.items()}],
-            2,
-        )
+        page = tab.page
+
+        def click_until(button: str, target: str, text: str) -> None:
+            page.locator(button).first.click()
+            expect(page.locator(target).first).to_contain_text(text)
+
+        row = {"read the upload": timed(partial(click_until, "#graphs-load", "#rare-summary", "Next"))}
+        row["train, with GraphSAGE beside it"] = timed(partial(tab.train, "rahnet"))
+        head = partial(click_until, "#rare-chooser [data-act=class]", "#rare-evidence small", "true class 0")
+        row["show a graph's matches"] = timed(head)
+        tab.press("Classify new graphs")
+        row["classify all and download"] = timed(partial(tab.download, "Download classes", home))
+        print_table("Rare classes, the small collection, in seconds", [row], 2)
 
 
 def _memory(server: Server) -> int:

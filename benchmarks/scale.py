@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -104,16 +105,13 @@ def nodes(folder: Path, size: int, edges: int) -> str:
 
 def _documents(folder: Path, graph: engine.Graph, table: pd.DataFrame) -> None:
     for kind in ("GraphML", "GEXF"):
-        step(
-            f"export {kind}",
-            lambda kind=kind: engine.export_predictions(graph, table, folder / f"out.{kind.lower()}"),
-        )  # type: ignore[misc]
+        step(f"export {kind}", partial(engine.export_predictions, graph, table, folder / f"out.{kind.lower()}"))
     edges = pd.read_csv(folder / "edges.csv")
     edges.to_excel(folder / "out.xlsx", index=False)
     nx.write_gml(network := nx.from_pandas_edgelist(edges), folder / "out.gml")
     (folder / "out.json").write_text(json.dumps(nx.node_link_data(network, edges="edges")))
     for kind in ("GraphML", "GEXF", "GML", "JSON", "xlsx"):
-        step(f"read {kind}", lambda kind=kind: engine.load_graph(folder / f"out.{kind.lower()}"))  # type: ignore[misc]
+        step(f"read {kind}", partial(engine.load_graph, folder / f"out.{kind.lower()}"))
 
 
 def graphs(folder: Path, size: int) -> str:

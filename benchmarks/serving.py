@@ -103,7 +103,7 @@ class Visitor:
         with self.http.get(
             f"{self.api}/queue/data", params={"session_hash": self.session}, stream=True, timeout=300
         ) as answer:
-            for line in answer.iter_lines(chunk_size=None):
+            for line in answer.iter_lines(chunk_size=2**20):
                 message = json.loads(line[5:]) if line.startswith(b"data:") else {}
                 if message.get("event_id") == first["event_id"] and "output" in message:
                     if not message["success"]:

@@ -28,7 +28,7 @@ def main(parts: list[str]) -> None:
 
         with tempfile.TemporaryDirectory() as scratch:
             folders = interfaces.prepare(
-                Path(scratch), {"small": (3_000, 15_000, 60), "large": (170_000, 1_200_000, 600)}
+                Path(scratch), {"small": (3_000, 15_000, 60), "large": (170_000, 1_200_000, 300)}
             )
             if "command-line" in parts:
                 interfaces.command_line(folders)

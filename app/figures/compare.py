@@ -75,7 +75,7 @@ def _details(results: Results) -> list[Figure]:
             )
             figures.append(
                 scores.class_bars(dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit)
-            )  # type: ignore[arg-type]
+            )
     return figures
 
 

@@ -18,9 +18,9 @@ def node_map(scene: Scene) -> Figure:
     edges = np.stack(sp.triu(scene.graph.adjacency[drawn][:, drawn], format="coo").coords, axis=1)
     edges = edges[sample_rows(len(edges), _EDGES).numpy()]
     shade = f"rgba(128,140,160,{0.35 if len(edges) < 500 else 0.12})"
-    points = {"type": "scattergl", "mode": "markers", "hovertemplate": "%{text}<extra></extra>"}
+    points: Figure = {"type": "scattergl", "mode": "markers", "hovertemplate": "%{text}<extra></extra>"}
     size = 12 if len(drawn) < 200 else 8 if len(drawn) < 1000 else 6
-    traces = [
+    traces: list[Figure] = [
         {"type": "scattergl", "mode": "lines", "line": {"color": shade, "width": 1}, "hoverinfo": "skip"}
         | segments(scene.positions[drawn], edges),
         points | marks(scene, drawn) | {"marker": {"size": size, "color": GREY}},

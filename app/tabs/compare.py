@@ -27,6 +27,7 @@ _QUICK = {
     "nodes": ["cola", "training-free", "gcn", "label-propagation"],
     "graphs": ["rahnet", "graphsage", "logit-adjustment", "forest"],
 }
+_BASES = ["paper", "default"]
 _STUDIES = {name: plan.read_study(name) for name in plan.STUDIES}
 _HEADINGS = {
     "accuracy": "accuracy, %",
@@ -45,11 +46,11 @@ def _questions(kind: str) -> list[tuple[str, str]]:
 
 class CompareTab:
     def __init__(self) -> None:
-        loose = {"allow_custom_value": True}  # the handlers check them
+        loose: dict[str, Any] = {"allow_custom_value": True}  # the handlers check them
         with gr.Row(elem_classes="gs-actions"):
             self.dataset = gr.Dropdown(
                 ["Digits"], label="Dataset", scale=2, min_width=160, elem_id="compare-dataset", **loose
-            )  # type: ignore[arg-type]
+            )
             self.study = gr.Dropdown(
                 _questions("nodes"),
                 label="Question",
@@ -57,7 +58,7 @@ class CompareTab:
                 min_width=240,
                 elem_id="compare-study",
                 **loose,
-            )  # type: ignore[arg-type]
+            )
             self.job = JobView("compare", "Run")
         self.methods = {
             kind: gr.CheckboxGroup(
@@ -76,7 +77,11 @@ class CompareTab:
             self.protocol = gr.Dropdown(list(PROTOCOLS), label="Protocol", min_width=150)
             self.imbalance = imbalance_input("compare")
             self.recipe = gr.Dropdown(
-                ["paper", "default"], label="Recipe that the study changes", min_width=200, visible=False
+                _BASES,
+                label="Recipe that the study changes",
+                info="For nodes, paper is shortened here",
+                min_width=200,
+                visible=False,
             )
         self.job.place(with_curves=False)
         self.table, self.plots = panel("compare-table"), plots("compare-plots")
@@ -99,7 +104,7 @@ class CompareTab:
 
     def show_results(self, workspace: Workspace) -> dict[Any, Any]:
         if not (results := self._found(workspace)):
-            empty = "Every method gets the same splits, tasks and seeds. Your own labelled uploads from the other tabs are in the list too."
+            empty = "Every method gets the same splits, tasks and seeds. Your labelled uploads are in the list too."
             return {
                 self.table: note(empty),
                 self.plots: gr.update(figures=[]),
@@ -119,14 +124,16 @@ class CompareTab:
         dataset = workspace.dataset(key if key in {key for _, key in choices} else "Digits")
         study = study if study in _STUDIES and _STUDIES[study].kind == dataset.kind else _METHODS
         nodes = dataset.kind == "nodes"
-        visible = {box: kind == dataset.kind and study == _METHODS for kind, box in self.methods.items()}
+        visible: dict[Any, bool] = {
+            box: kind == dataset.kind and study == _METHODS for kind, box in self.methods.items()
+        }
         visible |= {
             self.n_way: nodes,
             self.k_shot: nodes,
             self.protocol: nodes,
             self.imbalance: not nodes,
             self.recipe: study != _METHODS,
-        }  # type: ignore[arg-type]
+        }
         return {component: gr.update(visible=shown) for component, shown in visible.items()} | {
             self.dataset: gr.update(choices=choices, value=dataset.key),
             self.study: gr.update(choices=_questions(dataset.kind), value=study),
@@ -163,9 +170,18 @@ class CompareTab:
 
 
 def _comparing(
-    workspace: Workspace, key: str, study: str, for_nodes: list[str], for_graphs: list[str], runs: int, n_way: int, k_shot: int,
-    protocol: str, imbalance: str, recipe: str,
-) -> tuple[Call, Callable[[Any], None]]:  # fmt: skip
+    workspace: Workspace,
+    key: str,
+    study: str,
+    for_nodes: list[str],
+    for_graphs: list[str],
+    runs: int,
+    n_way: int,
+    k_shot: int,
+    protocol: str,
+    imbalance: str,
+    recipe: str,
+) -> tuple[Call, Callable[[Any], None]]:
     dataset = workspace.dataset(key)
     options: dict[str, Any] = {"runs": runs}
     options |= (
@@ -173,7 +189,8 @@ def _comparing(
         if dataset.kind == "nodes"
         else {"imbalance": imbalance_of(imbalance)}
     )
-    if study in _STUDIES and recipe in ("paper", "default"):  # by name only: neither is ever a path here
+    if study in _STUDIES and recipe in _BASES:  # by name only: neither is ever a path here
+        recipe = "paper-quick" if (recipe, dataset.kind) == ("paper", "nodes") else recipe
         options |= {"study": study, "recipe": recipe} | ({"protocol": None} if _STUDIES[study].protocol else {})
     elif not (methods := for_nodes if dataset.kind == "nodes" else for_graphs):
         raise InputError("Tick at least one method.")

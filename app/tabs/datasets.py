@@ -21,7 +21,7 @@ _HELP = {
     "nodes": (
         "Your own graph",
         "Graph or edge table",
-        "An edge table (CSV, TSV, xlsx, Parquet) with an optional table of nodes, or a GraphML, GEXF, GML, JSON or npz file.",
+        "An edge table (CSV, xlsx, Parquet) with or without a node table, or a GraphML, GEXF, GML, JSON or npz file.",
     ),
     "graphs": (
         "Your own graphs",
@@ -46,9 +46,14 @@ class DatasetPicker:
     def __init__(self, kind: Kind) -> None:
         self.kind: Kind = kind
         self.choice = gr.Dropdown(
-            catalog.names(kind), value=Index().current[kind], label="Dataset", scale=3, min_width=200, elem_id=f"{kind}-dataset",
-            allow_custom_value=True,  # Gradio forgets a visitor's choices on a restart; the workspace checks them
-        )  # fmt: skip
+            catalog.names(kind),
+            value=Index().current[kind],
+            label="Dataset",
+            scale=3,
+            min_width=200,
+            elem_id=f"{kind}-dataset",
+            allow_custom_value=True,  # Gradio forgets a visitor's choices on a restart, so the workspace checks
+        )
 
     def place(self) -> None:
         self.about = panel(f"{self.kind}-about")

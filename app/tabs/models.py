@@ -98,7 +98,7 @@ class ModelsTab:
                 )
         with gr.Accordion("Files", open=True):
             kept = (
-                f"It is deleted after {limits.HOSTED_WORKSPACE_DAYS} days without a visit, or sooner if this host loses its disk."
+                f"It is deleted after {limits.HOSTED_WORKSPACE_DAYS} idle days, or if the host loses its disk."
                 if limits.hosted()
                 else "It stays on this machine until you delete it."
             )

@@ -58,7 +58,9 @@ def read_studies(names: str, recipe: str | None = None) -> Study:
     first, *others = studies.values()
     if any((other.kind, other.protocol) != (first.kind, first.protocol) for other in others):
         raise InputError(f"The studies {listing(studies)} differ in their kind of data or protocol. Run them apart.")
-    variants = [replace(each, name=f"{name}: {each.name}") for name, study in studies.items() for each in study.variants]
+    variants = [
+        replace(each, name=f"{name}: {each.name}") for name, study in studies.items() for each in study.variants
+    ]
     return replace(first, variants=variants) if others else first
 
 

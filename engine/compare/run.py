@@ -87,7 +87,9 @@ def benchmark_steps(
     finished: dict[str, tuple[dict[str, Any], list[Run]]] = {}  # variants that are alike run once
     for number, variant in enumerate(variants, 1):
         if (key := repr((variant.recipe or variant.name, variant.settings))) not in finished:
-            finished[key] = yield from _run_all(variant, trials, chosen, f"{variant.name} ({number} of {len(variants)})")
+            finished[key] = yield from _run_all(
+                variant, trials, chosen, f"{variant.name} ({number} of {len(variants)})"
+            )
         row, done = finished[key]
         rows.append({"method": variant.name} | row)
         if done:

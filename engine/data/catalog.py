@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -155,7 +156,7 @@ def _superpixels(entry: Entry, folder: Path) -> Graphs:
     return arrays.from_pyg_list(items)
 
 
-_READERS = {
+_READERS: dict[str, Callable[[Entry, Path], Graph | Graphs]] = {
     "digits": lambda entry, folder: digits.digits_graph(),
     "digit_graphs": lambda entry, folder: digits.digit_graphs(),
     "planetoid": _planetoid,

@@ -52,7 +52,7 @@ CLASS = (
 )
 NAME = ("name", "label", "displayname", "sharedname", "title", "fullname", "username")
 # What drawing programs and databases add. None of it describes the node.
-BOOKKEEPING = ("", "index", "suid", "selected", "color", "colour", "r", "g", "b", "timeset", "interval")
+BOOKKEEPING = ("", "index", "suid", "selected", "timeset", "interval")
 KNOWN = {*(name for pair in ENDPOINTS for name in pair), *WEIGHT, *NODE_ID, *GRAPH_ID, *CLASS, *NAME}
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 import pandas as pd
@@ -21,7 +21,7 @@ from engine.data.readers.tu import read_tu
 from engine.errors import InputError, listing
 from engine.progress import finish_with_bars
 
-TableSource = str | os.PathLike[str] | pd.DataFrame | None
+TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | None
 _REFUSED = {
     **dict.fromkeys((".pt", ".pth", ".pkl", ".pickle", ".gpickle"), "a pickle, which can run code when opened"),
     **dict.fromkeys((".xls", ".ods", ".numbers", ".gephi", ".cys", ".net"), "in a format that Graphshot does not read"),

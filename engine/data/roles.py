@@ -90,9 +90,8 @@ def _guess(values: pd.Series, source: str, report: Report) -> str:
     if filled.empty:
         return "ignore"
     distinct = filled.nunique() / len(filled)
-    if name in headers.BOOKKEEPING and len(name) != 1:
-        if name not in ("color", "colour") or filled.str.startswith(("#", "rgb")).all():
-            return "ignore"
+    if name in headers.BOOKKEEPING or filled.str.fullmatch(r"#[0-9a-fA-F]{6}|rgba?\(.*\)").all():
+        return "ignore"
     if name == "label" and distinct > 0.9 and len(filled) > 0.9 * len(text) and len(filled) > 2:
         return "name"
     if _ID_LIKE.search(header) and distinct > 0.9:

@@ -59,9 +59,9 @@ class Reduction(nn.Module):
     def __init__(self, features: int, components: int) -> None:
         super().__init__()
         self.width = min(features, components)
-        self.axes = nn.Buffer(torch.zeros(features, self.width))
-        self.mean = nn.Buffer(torch.zeros(self.width))
-        self.floor = nn.Buffer(torch.zeros(()))
+        self.axes: Tensor = nn.Buffer(torch.zeros(features, self.width))
+        self.mean: Tensor = nn.Buffer(torch.zeros(self.width))
+        self.floor: Tensor = nn.Buffer(torch.zeros(()))
 
     def fit(self, x: Tensor | Sparse) -> None:
         self.axes = principal_axes(x, self.width)

@@ -24,7 +24,7 @@ from engine.fewshot.suggest import representatives
 from engine.neighbours import sample_rows
 
 Labels = Mapping[Any, Any]
-_SUGGESTION_POOL = 3_000
+_SUGGESTION_POOL = 2_500
 _TASK_BLOCK = 2**23  # values gathered at a time when many tasks are solved
 _FOLDS = 5
 

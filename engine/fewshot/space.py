@@ -112,8 +112,8 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
     views = {"structure": F.normalize(smooth.page_rank(spectral, 0.2, 4), dim=1)}
     learned = [_lift(_components(smooth.page_rank(_unit(encoder.project(source))), _RANK))] if model else []
     if not has_features:
-        views["clusters"] = _unit(_sharpen(F.normalize(torch.cat([views["structure"], *learned], 1), dim=1)))
-        return Space.of(views, {"structure": 1, "clusters": 0.5})
+        views["smoothed"] = _unit(torch.cat([_unit(smooth.page_rank(_unit(spectral))), *learned], 1))
+        return Space.of(views, {"structure": 0.5, "smoothed": 1})
 
     raw = _components(x, _FEATURE_RANK)
     own = _lift(raw)
@@ -129,8 +129,9 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
         "neighbours": _lift(_components(torch.cat([near, smooth.around(near)], 1), _RANK)),
     }
     # The less alike linked nodes are, the more the views that keep features and edges apart are trusted.
+    # In a small graph some likeness is chance.
     likeness = float(((own * near).sum(0) / own.square().sum(0).clamp(min=1e-12))[:8].max())
-    doubt = min(1.0, max(0.0, (0.65 - likeness) / 0.2))
-    apart = dict.fromkeys(["structure", "features", "feature clusters"], 0.05 + 0.4 * doubt)
+    doubt = min(1.0, max(0.0, (0.55 - likeness + 3 / len(graph) ** 0.5) / 0.2))
+    apart = dict.fromkeys(["structure", "feature clusters"], 0.05 + 0.4 * doubt) | {"features": 0.05 + 2 * doubt}
     rare = dict.fromkeys(["whitened features", "neighbours"], 0.03 + 0.1 * doubt)
     return Space.of(views, {"clusters": 1, "smoothed": 0.5} | apart | rare)

@@ -1,5 +1,7 @@
 """RAHNet's network: a graph encoder, one shared classifier, and the heads of its two training branches."""
 
+import warnings
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -32,7 +34,8 @@ class EdgeEncoder(nn.Module):
     def __init__(self, features: int, edge_features: int, width: int, layers: int) -> None:
         super().__init__()
         self.first = nn.Linear(features + 1, width)
-        self.edges = nn.ModuleList(nn.Linear(2 * features + edge_features, width) for _ in range(layers))
+        with warnings.catch_warnings(action="ignore"):  # without any features, these layers have no weights
+            self.edges = nn.ModuleList(nn.Linear(2 * features + edge_features, width) for _ in range(layers))
         self.sources = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in range(layers))
         self.updates = nn.ModuleList(nn.Linear(2 * width, width) for _ in range(layers))
         self.size = 3 * width + features + 2

@@ -190,7 +190,7 @@ class RAHNet(Model[Settings]):
         return parts.corpus, Matches(found.rows.cpu(), found.distances.cpu(), found.votes.cpu())
 
     def retrieve(self, graphs: Graphs, count: int = 5) -> pd.DataFrame:
-        """The training graphs behind each answer, nearest first: `id`, `rank`, `match_id`, `match_label`, `distance`."""
+        """The graphs behind each answer, nearest first: `id`, `rank`, `match_id`, `match_label`, `distance`."""
         limits.check_setting("count", count)
         graphs = load_graphs(graphs)
         corpus, found = self.matches(graphs, max(count, self.settings.retrieved))

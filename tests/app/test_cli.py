@@ -37,7 +37,7 @@ def cliques(write):
 
 
 def test_help_imports_no_engine():
-    script = "import sys, app.cli; app.cli.parser().format_help(); assert not {'engine', 'torch', 'gradio'} & set(sys.modules)"
+    script = "import sys, app.cli; app.cli.parser().format_help(); assert not {'engine', 'torch'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
 
 

@@ -77,13 +77,16 @@ def _classes(bench: Bench, target: object) -> Markup:
     names, counts = list(bench.record.classes), Counter(bench.record.labels.values())
     digits = all(len(name) == 1 and name in "0123456789" for name in names)
     keys = dict(zip(names, names if digits else "1234567890"))
+
+    def face(name: str) -> list[object]:
+        key = name in keys and not digits and tag("kbd", keys[name])
+        count = counts[name] > 0 and tag("small", f"× {counts[name]:,}")
+        return [key, card.class_dot(bench, name), tag("kbd", name) if digits else name, count]
+
     buttons = [
-        button(
-            [name in keys and not digits and tag("kbd", keys[name]), card.class_dot(bench, name), tag("kbd", name) if digits else name, counts[name] > 0 and tag("small", f"× {counts[name]:,}")],
-            "label", disabled=target is None, name=name, row=target, key=keys.get(name),
-        )
+        button(face(name), "label", disabled=target is None, name=name, row=target, key=keys.get(name))
         for name in names
-    ]  # fmt: skip
+    ]
     return tag("div.gs-row.gs-list", buttons)
 
 

@@ -71,7 +71,7 @@ def _packed(values: np.ndarray) -> str:
 def key(bench: Bench) -> Markup:
     mode, scene = bench.focus.colouring, bench.scene
     modes = [button(_TITLES[name], "colour", ".gs-on" * (name == mode), by=name) for name in colourings(bench)]
-    legend: list[object] = {
+    legend = {
         "class": ["Dots are predicted."],
         "confidence": [
             "Confidence from ",
@@ -94,7 +94,8 @@ def key(bench: Bench) -> Markup:
         if bench.model_folder
         else " The map is training-free: train COLA to improve it."
     )
-    hints = " ◆ is a label you gave, ○ a suggestion, and the red ring the node in hand. Click a node, scroll to zoom, or take the lasso at the top right."
+    hints = " ◆ is a label you gave, ○ a suggestion, and the red ring the node in hand."
+    hints += " Click a node, scroll to zoom, or take the lasso at the top right."
     return tag(
         "div.gs-key",
         tag("div.gs-row", "Colour by", modes),

@@ -85,7 +85,7 @@ class NodesTab:
                 ),
                 scores.confusion(bench.confusion),
             ]
-        drawing = {"figures": [node_map(bench.scene)]} if whole else {}
+        drawing: dict[str, Any] = {"figures": [node_map(bench.scene)]} if whole else {}
         return {
             self.map: gr.update(paint=paint.paint(bench), **drawing),
             self.key: paint.key(bench),

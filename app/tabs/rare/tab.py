@@ -65,11 +65,7 @@ class RareTab:
         self.summary, self.bars = panel("rare-summary"), plots("rare-bars")
         self.chooser, self.evidence = panel("rare-chooser"), plots("rare-evidence", "small")
         with gr.Accordion("Classify new graphs, and export", open=False):
-            gr.HTML(
-                note(
-                    "The model above classifies these files, which need no labels. With no file, it classifies the open dataset."
-                )
-            )
+            gr.HTML(note("The model classifies these files, which need no labels, or else the open dataset."))
             self.new_files = file_inputs("graphs", "classify", 2)
             with gr.Row():
                 self.classes, self.matches = (

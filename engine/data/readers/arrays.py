@@ -166,5 +166,5 @@ def _stacked(parts: list[Matrix | None], sizes: np.ndarray, what: str) -> Attrib
                 f"Graph {row} has {widths[row]} {what} features and others have {width}. "
                 f"Every graph needs the same features, in one row for each {what}."
             )
-    used = [part.toarray() if sp.issparse(part) else part for part, size in zip(parts, sizes) if size]  # type: ignore[union-attr]
+    used: list[Any] = [part.toarray() if sp.issparse(part) else part for part, size in zip(parts, sizes) if size]  # type: ignore[union-attr]
     return Attributes.of(int(sizes.sum()), np.vstack(used) if width and used else None)

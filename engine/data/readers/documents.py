@@ -104,7 +104,7 @@ def _read_xml(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
             for key in element.iter("attribute"):
                 declare(element.get("class", "node"), key, key.get("title", key.get("id")))
         elif tag in records:
-            values = {key: element.attrib[key] for key in ("label", "weight") if key in element.attrib}
+            values: Record = {key: element.attrib[key] for key in ("label", "weight") if key in element.attrib}
             if values.get("label") == element.get("id"):  # networkx repeats the id as the label
                 values.pop("label", None)
             if drawn := element.findtext("data//NodeLabel"):  # yEd keeps the name in its drawing
@@ -144,11 +144,11 @@ def _read_json(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
 
     def flat(item: Any) -> Record:  # Cytoscape nests values in "data", and graphology in "attributes"
         item = item if isinstance(item, dict) else {"id": item}
-        nested = next((item[key] for key in ("data", "attributes") if isinstance(item.get(key), dict)), {})
+        nested: Record = next((item[key] for key in ("data", "attributes") if isinstance(item.get(key), dict)), {})
         return item | nested
 
     nodes = [flat(node) for node in document["nodes"]]
-    links = [flat(link) for link in document.get("links", document.get("edges", []))]
+    links = [flat(link) for link in document.get("links") or document.get("edges") or []]
     ends = [(link.pop("source", link.pop("from", None)), link.pop("target", link.pop("to", None))) for link in links]
     key = next((key for key in ("id", "key") if all(key in node for node in nodes)), None)
     positions = all(isinstance(end, int) and 0 <= end < len(nodes) for pair in ends for end in pair)

@@ -148,9 +148,9 @@ def _find_table(name: str, grid: pd.DataFrame, comment: list[str], is_data: IsDa
     grid = grid.iloc[start:]
     grid = grid.loc[:, (grid != "").any()]
     first = grid.iloc[0].tolist()
-    if len(comment) == len(first) and any(headers.plain(cell) in headers.KNOWN for cell in comment[:2]):
-        if not (start < len(known) and known[start]):
-            return Table(name, grid.set_axis(_unique([cell.strip() for cell in comment]), axis=1))
+    commented = len(comment) == len(first) and any(headers.plain(cell) in headers.KNOWN for cell in comment[:2])
+    if commented and not (start < len(known) and known[start]):
+        return Table(name, grid.set_axis(_unique([cell.strip() for cell in comment]), axis=1))
     numbers = pd.Series(first, dtype="str").str.fullmatch(_NUMBER)
     named = any(len(cell) > 1 and headers.plain(cell) in headers.KNOWN for cell in first[:50])
     if (numbers.iloc[:2].all() and not named) or (_could_be_data(grid, named) and is_data(grid)):

@@ -1,6 +1,6 @@
 # Mao et al. 2023, reconstructed from the paper's prose: see docs/methods.md. This is RAHNet_dec.
 encoder: sage
-width: 64
+width: 128
 layers: 3
 dropout: 0.0
 members: 1
@@ -12,9 +12,9 @@ shortlist: 256
 aligned_edges: 64
 vote: false
 
-steps: 300
+steps: 500
 batch_size: 512
-learning_rate: 0.003
+learning_rate: 0.005
 weight_decay: 0.0
 anneal: false
 sampling: instance

@@ -19,10 +19,22 @@ TAIL = Path(__file__).parent / "awkward" / "TAIL"
 
 @pytest.mark.parametrize(
     ("name", "size", "classes", "one"),
-    [("Cora", 2708, 7, "Theory"), ("CiteSeer", 3327, 6, "HCI"), ("Computers", 13752, 10, "Laptops"), ("CS", 18333, 15, "NLP"),
-     ("Facebook", 22470, 4, "tvshow"), ("Letter-high", 2250, 15, "N"), ("Letter-low", 2250, 15, "Y"), ("ENZYMES", 600, 6, "6"),
-     ("Synthie", 400, 4, "1"), ("COIL-DEL", 3900, 100, "100"), ("MUTAG", 188, 2, "-1"), ("digits", 1797, 10, "0"), ("Digit graphs", 1797, 10, "9")],
-)  # fmt: skip
+    [
+        ("Cora", 2708, 7, "Theory"),
+        ("CiteSeer", 3327, 6, "HCI"),
+        ("Computers", 13752, 10, "Laptops"),
+        ("CS", 18333, 15, "NLP"),
+        ("Facebook", 22470, 4, "tvshow"),
+        ("Letter-high", 2250, 15, "N"),
+        ("Letter-low", 2250, 15, "Y"),
+        ("ENZYMES", 600, 6, "6"),
+        ("Synthie", 400, 4, "1"),
+        ("COIL-DEL", 3900, 100, "100"),
+        ("MUTAG", 188, 2, "-1"),
+        ("digits", 1797, 10, "0"),
+        ("Digit graphs", 1797, 10, "9"),
+    ],
+)
 def test_catalog_datasets(public_data, name, size, classes, one):
     data = engine.load(name)
     assert (len(data), len(set(data.labels.values()))) == (size, classes)

@@ -9,9 +9,14 @@ from engine.data.features import Features
 
 ROLES = {"id": "id", "age": "number", "city": "category", "about": "text", "class": "class"}
 TABLE = pd.DataFrame(
-    {"id": list("abcd"), "age": ["10", "", "30", "20"], "city": ["Lyon", "Oslo", "lyon", ""],
-     "about": ["red apples", "green apples", "red cars", ""], "class": list("xyxy")}
-)  # fmt: skip
+    {
+        "id": list("abcd"),
+        "age": ["10", "", "30", "20"],
+        "city": ["Lyon", "Oslo", "lyon", ""],
+        "about": ["red apples", "green apples", "red cars", ""],
+        "class": list("xyxy"),
+    }
+)
 
 
 def dense(matrix):
