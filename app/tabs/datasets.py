@@ -13,8 +13,8 @@ from app.widgets.components import panel
 from app.widgets.markup import Markup, button, note, problem, select, tag
 from engine import Graph, InputError
 from engine.data import catalog
-from engine.data.assemble import EDGE_ROLES
 from engine.data.attributes import ROLES
+from engine.data.edges import EDGE_ROLES
 
 _EDITABLE = 200  # columns
 _HELP = {

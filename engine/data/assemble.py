@@ -6,18 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from engine import limits
 from engine.data import headers
 from engine.data.attributes import Attributes, as_text
-from engine.data.cells import CellError, parse_numbers
 from engine.data.collection import Graphs, build_graphs
-from engine.data.graph import WEIGHT_FIX, Graph, build_graph
+from engine.data.edges import edge_columns, read_weights
+from engine.data.graph import Graph, build_graph
 from engine.data.readers.tables import Table
 from engine.data.report import Report
 from engine.data.roles import assign_roles, read_classes
 from engine.errors import InputError, listing
 
-EDGE_ROLES = ("source", "target", "weight", "ignore")
 _JOIN = "\x1f"  # between a graph's id and a node's, since node ids may repeat from graph to graph
 
 
@@ -33,13 +31,13 @@ class Options:
 
 def assemble_graph(name: str, edges: Table, nodes: Table | None, labels: Table | None, options: Options) -> Graph:
     report = Report()
-    ends, weight = _edge_columns(edges, options, report)
+    ends, weight = edge_columns(edges, options.edge_roles, options.weights, report)
     edges = _complete_rows(edges, ends, report)
     keys = [as_text(edges.frame[end]) for end in ends]
     listed, key = None, None
     if nodes:
         key = _id_column(nodes, options, keys[0])
-        nodes = _distinct_rows(_complete_rows(nodes, [key], report), [key], report)
+        nodes = _distinct_rows(_complete_rows(_without_total(nodes, key, keys, report), [key], report), [key], report)
         listed = as_text(nodes.frame[key])
     ids, index = _number_nodes(keys, listed, edges, nodes, report)
     attributes = _node_attributes(nodes, key, len(ids), labels, options, report)
@@ -49,7 +47,7 @@ def assemble_graph(name: str, edges: Table, nodes: Table | None, labels: Table |
     if labels:
         report.count((known != "").sum(), f"Classes in the node table set aside for those in {labels.name}")
         known = _label_table(labels, ids, headers.NODE_ID, options, report)
-    weights = _weights(edges, weight, report) if weight else None
+    weights = read_weights(edges, weight, report) if weight else None
     return build_graph(name, ids.tolist(), index, weights, attributes, known[known != ""].to_dict(), report)
 
 
@@ -63,7 +61,9 @@ def assemble_graphs(name: str, edges: Table, nodes: Table | None, labels: Table 
             raise InputError(f"{table.name} needs a column 'graph_id' that says which graph each row is in.")
     edge_owner, node_owner = str(owners[-1]), str(owners[0])
     known, class_table, class_column = _repeated_classes(tables, [str(o) for o in owners], labels, options, report)
-    ends, weight = _edge_columns(Table(edges.name, edges.frame.drop(columns=edge_owner)), options, report)
+    ends, weight = edge_columns(
+        Table(edges.name, edges.frame.drop(columns=edge_owner)), options.edge_roles, options.weights, report
+    )
     graph_ids = pd.Index(pd.concat([as_text(t.frame[owner]) for t, owner in zip(tables, owners)]).unique())
     graph_ids = graph_ids[graph_ids != ""]
     edges = _complete_rows(edges, [edge_owner, *ends], report)
@@ -122,59 +122,20 @@ def _repeated_classes(
     return pd.Series(dtype="str"), None, None
 
 
-def _edge_columns(edges: Table, options: Options, report: Report) -> tuple[list[str], str | None]:
-    columns = list(edges.frame.columns)
-    limits.check_size("edges", len(edges.frame), edges.name)
-    if bad := [role for role in options.edge_roles.values() if role not in EDGE_ROLES]:
-        raise InputError(f"'{bad[0]}' is not a role for an edge column. Use one of {listing(EDGE_ROLES)}.")
-    told = {headers.named(columns, column, edges.name): role for column, role in options.edge_roles.items()}
-    chosen = {role: column for column, role in told.items()}
-    free = [column for column in columns if column not in told]
-    pairs = ([headers.find(free, [end]) for end in pair] for pair in headers.ENDPOINTS)
-    guessed = next(([str(end) for end in pair] for pair in pairs if all(pair)), None)
-    if guessed is None:
-        guessed = [c for c in free if headers.plain(c) not in (*headers.EDGE_ID, "interaction", "weight")]
-        guessed = guessed if len(guessed) >= 2 else free
-        if edges.has_header and not {"source", "target"} <= set(chosen) and len(guessed) >= 2:
-            report.notes.append(f"The first row of {edges.name} ({listing(columns, 4)}) was read as its header.")
-    ends = [chosen.get(role) or (guessed.pop(0) if guessed else "") for role in ("source", "target")]
-    if "" in ends:
-        raise InputError(
-            f"{edges.name} needs two columns, for the source and target of each edge, but has {listing(columns)}. "
-            "Separate them with commas, semicolons, tabs or spaces."
-        )
-    rest = [column for column in free if column not in ends]
-    weight = chosen.get("weight") or headers.find(rest, headers.WEIGHT)
-    if not edges.has_header:
-        report.notes.append(f"{edges.name} has no header, so its first row was read as an edge.")
-        weight = weight or next(iter(rest), None)
-    if weight and "weight" not in chosen and not headers.plain(weight).endswith("weight"):
-        weight = weight if as_text(edges.frame[weight].head(100)).str.fullmatch(r"[-+\d.,eE]*").all() else None
-    weight = weight if options.weights else None
-    used = {ends[0]: "source", ends[1]: "target", weight: "weight"}
-    report.edge_roles = {column: used.get(column, "ignore") for column in columns}
-    return ends, weight
-
-
-def _weights(edges: Table, column: str, report: Report) -> np.ndarray | None:
-    try:
-        weights = parse_numbers(edges.frame[column])
-    except CellError as error:
-        raise InputError(f"{edges.place(error.position)}: the weight {error}. {WEIGHT_FIX}") from None
-    if len(bad := np.flatnonzero((weights < 0) | (weights >= 1e30))):
-        problem = "negative" if weights[bad[0]] < 0 else "too large"
-        raise InputError(f"{edges.place(bad[0])}: the weight {weights[bad[0]]:g} is {problem}. {WEIGHT_FIX}")
-    gaps = np.isnan(weights)
-    report.count(int(gaps.sum()), "Edges with no weight, given the weight 1")
-    return None if gaps.all() else np.where(gaps, 1, weights)
-
-
 def _complete_rows(table: Table, keys: list[str], report: Report) -> Table:
     """Without the rows that lack an id, such as a total or a footnote."""
     blank = np.logical_or.reduce([(as_text(table.frame[key]) == "").to_numpy(bool) for key in keys])
     what = f"Rows of {table.name} left out because {listing(keys)} is not filled in"
     report.count(int(blank.sum()), what, (f"row {row}" for row in table.frame.index[blank]))
     return Table(table.name, table.frame[~blank], table.has_header) if blank.any() else table
+
+
+def _without_total(nodes: Table, key: str, ends: list[pd.Series], report: Report) -> Table:
+    last = "".join(as_text(nodes.frame[key].tail(1)))
+    if last.lower().rstrip(":") not in ("total", "totals", "grand total") or any((end == last).any() for end in ends):
+        return nodes
+    report.notes.append(f"{nodes.place(-1)} was left out as a row of totals.")
+    return Table(nodes.name, nodes.frame.iloc[:-1], nodes.has_header)
 
 
 def _distinct_rows(table: Table, keys: list[str], report: Report) -> Table:
@@ -225,6 +186,8 @@ def _number_nodes(
     elif start:
         added = (node.replace(_JOIN, ": ") for node in ids[start:])
         report.count(len(ids) - start, "Nodes added that appear only in an edge", added)
+    twins = ids[ids.str.lower().duplicated(keep=False)]
+    report.count(len(twins), "Ids that differ only in letter case, kept apart", twins)
     return ids, codes[start:].reshape(2, count)
 
 

@@ -9,6 +9,7 @@ from pandas.tseries.api import guess_datetime_format
 from engine.data.attributes import as_text
 
 GAPS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", ".", "\\n"]
+GAPS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"]  # what a failed formula leaves
 _DECORATION = "[$€£¥%\\s\u00a0\u202f'’]"
 # Each way to write a number: its pattern, its thousands mark and its decimal mark.
 _SPELLINGS = [
@@ -39,7 +40,7 @@ def parse_numbers(values: pd.Series) -> np.ndarray:
         return text.where(text != "").astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
     except ValueError:
         gaps = is_gap(text)
-    bare = text.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
+    bare = text.str.normalize("NFKC").str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
     bare = bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # the accountant's minus
     fits = [gaps | bare.str.fullmatch(pattern) for pattern, _, _ in _SPELLINGS]
     readings = [

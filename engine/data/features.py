@@ -216,6 +216,7 @@ class Features:
 
 def _categories(values: pd.Series) -> pd.Series:
     text = as_text(values).str.lower()
+    text = text if text.str.isascii().all() else text.str.normalize("NFKC")
     return text.mask(is_gap(text) & ~text.isin(["na", "none"]), "")
 
 

@@ -116,7 +116,7 @@ def _guess(values: pd.Series, source: str, report: Report) -> str:
 
 
 def _mostly_numbers(filled: pd.Series) -> bool:
-    return bool(filled.str.fullmatch(r"[+-]?[\d.,]+").mean() > 0.9)
+    return bool(filled.str.fullmatch(r"[+-]?[\d.,]+").mean() > 0.75)
 
 
 def _guess_class(table: pd.DataFrame, roles: dict[str, str], fixed: Mapping[str, str], only_column: bool) -> str | None:

@@ -67,7 +67,8 @@ def read_table(source: Path | pd.DataFrame, is_data: IsData, sheet: str | None =
     if files.suffix(source) == ".xlsx":
         files.check_archive(source)
         with unreadable(source.name, "Save it again from the spreadsheet."):
-            grid = pd.read_excel(source, sheet or 0, header=None, dtype=str, na_filter=False, engine="openpyxl")
+            book = pd.read_excel(source, sheet and [sheet], header=None, dtype=str, na_filter=False, engine="openpyxl")
+        grid = max(book.values(), key=lambda each: each.size)  # the others are covers and notes
         grid.index += 1
     else:
         grid, comment = _read_text(source)
@@ -125,12 +126,12 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, list[str]]:
 def _find_table(name: str, grid: pd.DataFrame, comment: list[str], is_data: IsData) -> Table:
     """Drop empty rows and columns and any title, then take or invent the header."""
     limits.check_size("columns", grid.shape[1], name)
-    grid = pd.DataFrame({column: unshield(as_text(cells).str.strip()) for column, cells in grid.items()})
+    grid = pd.DataFrame({column: _tidy(as_text(cells)) for column, cells in grid.items()})
     filled = (grid != "").to_numpy()
     if not filled.any():
         raise InputError(f"{name} is empty. {_FIX}")
     counts = filled.sum(1)
-    remark = (counts == 1) & grid.iloc[:, 0].str.match(r"[#%] ").to_numpy()
+    remark = (counts == 1) & grid.iloc[:, 0].str.match(r"[#%] |```").to_numpy()
     grid, counts = grid[(counts > 0) & ~remark], counts[(counts > 0) & ~remark]
     head = grid.head(20).to_numpy()
     known = [sum(headers.plain(cell) in headers.KNOWN for cell in row[:50] if cell) for row in head]
@@ -161,6 +162,11 @@ def _find_table(name: str, grid: pd.DataFrame, comment: list[str], is_data: IsDa
     if named and len(first) > 1 and repeats.any():
         body = body.drop(body.index[repeats][(body[repeats] == first).all(axis=1)])
     return Table(name, body.set_axis(_unique(first), axis=1))
+
+
+def _tidy(cells: pd.Series) -> pd.Series:
+    """Without padding or our own shield, and with each accented letter in its one-character form."""
+    return unshield((cells if cells.str.isascii().all() else cells.str.normalize("NFC")).str.strip())
 
 
 def _could_be_data(grid: pd.DataFrame, named: bool) -> bool:

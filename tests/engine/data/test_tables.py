@@ -158,3 +158,15 @@ def test_tables_with_a_graph_id_are_a_collection(write):
         graphs.nodes.columns("category", "number"),
         graphs.edge_attributes.columns("category", "number"),
     ) == (["atom"], ["bond"])
+
+
+def test_totals_failed_formulas_and_decomposed_accents(write):
+    nodes = write("n.csv", "id,age\nZoe\u0308,30\nb,#DIV/0!\nTotal,30\n")
+    graph = engine.load_graph(write("e.csv", "source,target\nZoë,b\n"), nodes)
+    assert (graph.ids, graph.report.roles["age"]) == (["Zoë", "b"], "number")
+    assert "row 4 was left out as a row of totals" in str(graph.report)
+
+
+def test_weights_are_never_taken_for_ids(write):
+    with pytest.raises(engine.InputError, match="needs two columns"):
+        engine.load_graph(write("e.csv", "target,weight\na,1\nb,2\n"))
