@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import re
+import typing
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -46,7 +47,9 @@ class Model(ABC, Generic[S]):
         self.scores: dict[str, float] = {}  # shown on the model card
 
     def _resolve(self, dataset: str | None = None) -> S:
-        return build_settings(self.settings_type, read_recipe(self.recipe, self.recipes, dataset) | self.overrides)
+        whole = self.overrides.keys() >= typing.get_type_hints(self.settings_type).keys()  # as in a loaded model
+        base = {} if whole else read_recipe(self.recipe, self.recipes, dataset)
+        return build_settings(self.settings_type, base | self.overrides)
 
     def _trained(self) -> Any:
         if self.network is None:

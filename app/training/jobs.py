@@ -60,10 +60,19 @@ class Queue:
                     self.runner.stop()
                 self._turn.notify_all()
 
+    def _expire(self, job: Job) -> None:
+        if job.call:
+            job.error = f"A job may run for {limits.HOSTED_JOB_MINUTES} minutes here. Ask for fewer steps or runs."
+            self.stop(job)
+
     def _run(self, job: Job) -> None:
+        timer = threading.Timer(60 * limits.HOSTED_JOB_MINUTES, self._expire, [job])
+        timer.daemon = True
         try:
             with self._turn:
                 self._turn.wait_for(lambda: self._jobs[0] is job or job.stopped.is_set())
+            if limits.hosted():  # so that one visitor cannot hold the worker for ever
+                timer.start()
             outcome = self._outcome(job)
             with self._turn:
                 job.call = None  # from here it is too late to stop
@@ -76,6 +85,7 @@ class Queue:
                 traceback.print_exc()
             job.error = explain_failure(error)
         finally:
+            timer.cancel()
             with self._turn:
                 job.call, job.then = None, id  # let go of the data
                 self._jobs.remove(job)

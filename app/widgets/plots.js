@@ -55,6 +55,12 @@ function draw() {
       titles = figure.data[1].text;
       figure.layout.height = Math.min(figure.layout.height, Math.max(320, root.offsetWidth));
     }
+    const axis = figure.layout.xaxis;
+    if (axis.tickvals) {
+      // Keep only as many names as this width has room for.
+      const every = Math.ceil((axis.tickvals.length * 18) / (plot.offsetWidth * (figure.data[0].type === "heatmap" ? 0.45 : 0.8)));
+      for (const key of ["tickvals", "ticktext"]) axis[key] = axis[key].filter((_, i) => i % every === 0);
+    }
     const isNew = !plot.on;
     Plotly.react(plot, figure.data, { ...figure.layout, width: plot.offsetWidth, font, modebar }, config);
     if (isNew) listen(plot);
@@ -79,7 +85,7 @@ function paint() {
       y: [kept, rings.y, given.y],
       customdata: [kept, rings.customdata, given.customdata],
       text: [text, rings.text, given.text],
-      "marker.color": [shades, rings.sizes.map((size) => (size > 20 ? "#e11d48" : ink())), given.colours],
+      "marker.color": [shades, ink(), given.colours],
       "marker.colorscale": [stops, kept, kept],
       "marker.cmin": [-0.5, kept, kept],
       "marker.cmax": [palette.length - 0.5, kept, kept],

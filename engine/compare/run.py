@@ -139,5 +139,7 @@ def _environment(device: torch.device) -> dict[str, Any]:
     for package in ("graphshot", "torch", "torch_geometric", "numpy", "scipy", "scikit-learn"):
         found = next(iter(metadata.distributions(name=package)), None)
         versions[package] = found.version if found else "not installed"
-    hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
+    hardware = (
+        torch.cuda.get_device_name(device) if device.type == "cuda" else f"the CPU (threads: {torch.get_num_threads()})"
+    )
     return {"hardware": hardware, "versions": versions}

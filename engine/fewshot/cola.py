@@ -42,7 +42,7 @@ class COLA(Model[Settings]):
     def _train(self, graph: Graph, watch: bool, device: torch.device) -> Steps[Self]:
         if len(graph) < 2:
             raise InputError(f"{graph.name} has only one node. Training needs at least two.")
-        settings = self.settings if self.network else self._resolve(graph.catalog_name)
+        settings = self._resolve(graph.catalog_name)
         features = Features(settings.scaling)
         x = or_structure(features.fit_transform(graph.attributes), graph, device)
         y = graph.targets()[0] if watch and graph.labels else None

@@ -94,7 +94,7 @@ class RAHNet(Model[Settings]):
     def _train(
         self, train: Graphs, val: Graphs | None, device: torch.device, pretrained: Pretrained | None
     ) -> Steps[Self]:
-        s, classes = self.settings, require_classes(train)
+        s, classes = self._resolve(), require_classes(train)
         if len(train) > _ENSEMBLE_UP_TO:
             s = replace(s, members=1)
         features = {"nodes": Features("standard"), "edges": Features("standard")}

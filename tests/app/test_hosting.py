@@ -185,3 +185,11 @@ def test_the_zero_gpu_contract(tmp_path):
         assert len(server.processes()) == 1
     assert "is_available inside" in log.read_text()
     assert "outside" not in log.read_text()
+
+
+def test_the_documented_api_example(server, write, tmp_path, monkeypatch):
+    write("edges.csv", "source,target\nann,bob\nflo,gil\n")
+    monkeypatch.chdir(tmp_path)
+    example = (ROOT / "docs/hosting.md").read_text().split("```python")[1].split("```")[0]
+    exec(example.replace("http://127.0.0.1:7860", server.url), names := {})
+    assert [row["label"] for row in names["rows"]] == ["sales", "sales", "support", "support"]

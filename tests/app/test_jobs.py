@@ -53,3 +53,9 @@ def test_the_queue_is_bounded_shows_places_and_stops_one_job_alone(queue, monkey
 def test_a_worker_that_the_system_kills_fails_that_job_alone(queue):
     assert "out of memory" in finished(queue, jobs.be_killed)
     assert finished(queue, partial(jobs.answer, 3))[0] == 3
+
+
+def test_a_hosted_job_cannot_hold_the_worker_for_ever(queue, monkeypatch):
+    monkeypatch.setenv("GRAPHSHOT_HOSTED", "1")
+    monkeypatch.setattr(limits, "HOSTED_JOB_MINUTES", 0.001)
+    assert "may run for" in finished(queue, jobs.hang)

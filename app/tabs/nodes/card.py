@@ -80,7 +80,7 @@ def card(bench: Bench, row: int) -> Markup:
 def reasons(bench: Bench, row: int) -> Markup:
     parts: list[object] = []
     if bench.fitted and (nearest := bench.fitted.nearest_labelled(row)):
-        notes = [f"{_short(name, 24)}, likeness {likeness:.2f}" for _, name, likeness in nearest]
+        notes = [f"{_short(name, 24)}, likeness {max(likeness, 0):.2f}" for _, name, likeness in nearest]
         parts += [
             tag("h4", "Nearest labelled nodes"),
             links(bench, [other for other, _, _ in nearest], notes),

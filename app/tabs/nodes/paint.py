@@ -94,7 +94,7 @@ def key(bench: Bench) -> Markup:
         if bench.model_folder
         else " The map is training-free: train COLA to improve it."
     )
-    hints = " ◆ is a label you gave, ○ a suggestion, and the red ring the node in hand."
+    hints = " ◆ is a label you gave, ○ a suggestion, and the large ring the node in hand."
     hints += " Click a node, scroll to zoom, or take the lasso at the top right."
     return tag(
         "div.gs-key",
