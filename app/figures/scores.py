@@ -70,6 +70,13 @@ def class_bars(
                 "hovertemplate": f"%{{hovertext}}<br>{text(label)}: %{{y}}<extra></extra>",
             }
         )
+    if slots is not None and len(names) > 30:  # pairs of bars would be too thin, so the second is a tick on the first
+        for trace in traces[1:]:
+            trace |= {
+                "type": "scatter",
+                "mode": "markers",
+                "marker": {"color": "#64748b", "size": 5, "symbol": "diamond"},
+            }
     legend = len(series) > 1 and slots is None
     return figure(traces, title, 300, xaxis=named_ticks(names), yaxis=titled(unit, **y_axis), showlegend=legend)
 

@@ -19,7 +19,7 @@ def inputs(kind: type) -> list[Any]:
                 list(_RECIPES),
                 value="default",
                 label="Recipe",
-                info="paper is the authors' own, and slower",
+                info="paper follows the publication, and is slower",
                 elem_id=f"{kind.__name__}-recipe",
             ),
             gr.Number(0, label="Seed", precision=0),
