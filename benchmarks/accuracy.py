@@ -78,7 +78,8 @@ def ridge(graph: Graph, episodes: Episodes, smoothed: bool) -> float:
     source = graph_input(graph, CPU)
     x = source.x if isinstance(source.x, torch.Tensor) else source.x @ torch.eye(source.x.shape[1])
     x = Smoother(source).page_rank(x) if smoothed else x
-    z = F.normalize(centred(x @ principal_axes(x, 32)), dim=1)
+    axes = principal_axes(x, 96, rounds=5)[:, :32]  # with room to spare, so that these are the exact ones
+    z = F.normalize(centred(x @ axes), dim=1)
     support, query = (z[torch.from_numpy(rows).flatten(1)] for rows in (episodes.support, episodes.query))
     y = torch.eye(episodes.support.shape[1]).repeat_interleave(episodes.support.shape[2], 0)
     weights = support.mT @ torch.linalg.solve(support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1))
