@@ -16,5 +16,7 @@ commands() {
       "--study cola-views,cola-momentum,cola-augmentation,cola-negatives,cola-true-labels"
     echo "$data --tasks 300 --out $out/$data-nodes.csv --study cola-nodes"
   done
+  echo "CiteSeer --recipe paper-quick --device cpu --tasks 300 --out $out/CiteSeer-quick.csv" \
+    "--study cola-augmentation,cola-negatives,cola-true-labels,cola-momentum"
 }
 commands | grep -E "${2:-.}" | xargs -L 1 python -m app benchmark

@@ -1,6 +1,7 @@
 """Choosing a device, seeding work on it, and repeating a training step fast."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -14,7 +15,8 @@ T = TypeVar("T")
 Device = str | torch.device | None
 CPU = torch.device("cpu")
 _WARM_UP_STEPS = 2
-_REPORTS = 30  # reading a loss waits for the GPU, so a phase reports only this often
+# Reading a loss waits for the GPU, so a phase reports only so many times, or after so many seconds of silence.
+_REPORTS, _SILENCE = 30, 0.5
 
 
 def pick_device(device: Device) -> torch.device:
@@ -93,15 +95,17 @@ class Trainer:
         before: Callable[[int], object] | None = None,
     ) -> Steps[None]:
         """Take `steps` steps. `schedule` scales the rate, and `before` feeds each step from the host."""
+        due = time.monotonic() + _SILENCE
         for step in range(steps):
             if schedule:
                 self.rate.fill_(self.base_rate * schedule(step))
             if before:
                 before(step)
             self._advance(step)
-            if (step + 1) % max(1, steps // _REPORTS) == 0 or step + 1 == steps:
+            if (step + 1) % max(1, steps // _REPORTS) == 0 or step + 1 == steps or time.monotonic() > due:
                 values = torch.stack(list(self.metrics.values())).tolist()
                 yield Progress(phase, step + 1, steps, dict(zip(self.metrics, values)))
+                due = time.monotonic() + _SILENCE
 
     def _step(self) -> None:
         self.optimiser.zero_grad()

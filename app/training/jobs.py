@@ -104,8 +104,8 @@ class Queue:
                     job.partial = message.partial
                 else:
                     job.latest = message
-                    if message.metrics and len(job.curves) < 1_000:
-                        job.curves.append(message)
+                    if message.metrics:  # a long run's curves are thinned, to keep each update small
+                        job.curves = [*job.curves[:: 1 + (len(job.curves) > 400)], message]
         return outcome
 
 
