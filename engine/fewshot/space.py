@@ -132,6 +132,6 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
     # In a small graph some likeness is chance.
     likeness = float(((own * near).sum(0) / own.square().sum(0).clamp(min=1e-12))[:8].max())
     doubt = min(1.0, max(0.0, (0.55 - likeness + 3 / len(graph) ** 0.5) / 0.2))
-    apart = dict.fromkeys(["structure", "feature clusters"], 0.05 + 0.4 * doubt) | {"features": 0.05 + 2 * doubt}
+    apart = {"structure": 0.05 + doubt, "features": 0.05 + 0.8 * doubt, "feature clusters": 0.05 + 0.4 * doubt}
     rare = dict.fromkeys(["whitened features", "neighbours"], 0.03 + 0.1 * doubt)
     return Space.of(views, {"clusters": 1, "smoothed": 0.5} | apart | rare)

@@ -156,3 +156,9 @@ def test_classes_separate_on_the_map():
     labeler = Labeler("Digits")
     positions, y = torch.from_numpy(lay_out_nodes(labeler)), labeler.graph.targets()[0]
     assert (y[nearest(positions, positions, 11)[1][:, 1:]] == y[:, None]).mean() > 0.9
+
+
+def test_a_column_that_says_nothing_does_not_mislead_the_first_suggestions(samples):
+    labeler = Labeler(samples / "divided-they-blog.gexf")
+    labels = {node: labeler.graph.labels[node] for node in labeler.suggest({}, 6)}
+    assert accuracy(labeler, labels) > 80
