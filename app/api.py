@@ -11,7 +11,6 @@ import engine
 from app.state.records import Kind
 from app.state.workspace import staged
 from app.tabs.page import told_plainly
-from app.training import work
 from app.training.jobs import queue
 from engine import COLA, InputError, Labeler, RAHNet
 
@@ -57,7 +56,7 @@ def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = N
         data = _read("graphs", graphs, nodes)
         trained = [_model(model, RAHNet)] if model else []
         if not trained:
-            job = queue().submit(object(), partial(work.train_graphs, RAHNet(), data), trained.append)
+            job = queue().submit(object(), partial(RAHNet().fit_steps, data), trained.append)
             job.ended.wait()
             if job.error:
                 raise InputError(job.error)

@@ -79,7 +79,7 @@ def build() -> gr.Blocks:
             queue=False,
             show_progress="hidden",
         )
-        page = Page(demo, key, opened, gr.File(visible="hidden", interactive=False))
+        page = Page(key, opened, gr.File(visible="hidden", interactive=False))
         for name, tab, triggers in (
             ("nodes", nodes, [opened.then, first.select]),
             ("graphs", rare, [second.select]),

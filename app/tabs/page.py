@@ -63,7 +63,6 @@ def reporter(progress: gr.Progress) -> Callable[[Progress], None]:
 
 @dataclass
 class Page:
-    demo: gr.Blocks
     key: gr.BrowserState
     opened: Any  # the event after which the key is known
     file: gr.File  # hidden; downloads pass through it
@@ -85,16 +84,9 @@ class Page:
         }
         return trigger(with_workspace(handler), [self.key, *inputs], list(outputs), **defaults | options)
 
-    def heavy(
-        self,
-        trigger: Callable[..., Any],
-        handler: Callable[..., Any],
-        inputs: Any = (),
-        outputs: Any = (),
-        **options: Any,
-    ) -> Any:
+    def heavy(self, *arguments: Any, **options: Any) -> Any:
         """`on`, for work that may take much memory or time. Only a few such run at once."""
-        return self.on(trigger, handler, inputs, outputs, concurrency_limit=3, concurrency_id="heavy", **options)
+        return self.on(*arguments, concurrency_limit=3, concurrency_id="heavy", **options)
 
     def on_download(self, trigger: Callable[..., Any], write: Callable[..., Path], inputs: Any = ()) -> None:
         """Hand the browser the file that `write(workspace, folder, *inputs)` makes in `folder`."""

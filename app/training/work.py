@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from engine import COLA, Graph, Graphs, InputError, Labeler, RAHNet
+from engine import COLA, Graph, InputError, Labeler
 from engine.errors import explain_failure
 from engine.fewshot.space import Space
 from engine.layout import lay_out_nodes
 from engine.progress import Progress, Steps
 
-Call = Callable[[], Steps[Any]]  # a `functools.partial` of a module's function
+Call = Callable[[], Steps[Any]]  # a `functools.partial` that can be pickled
 
 
 @dataclass
@@ -38,7 +38,3 @@ def train_nodes(model: COLA, graph: Graph) -> Steps[tuple[COLA, Space, np.ndarra
     yield Progress("Drawing the new map")
     labeler = Labeler(graph, model)
     return model, labeler.space, lay_out_nodes(labeler)
-
-
-def train_graphs(model: RAHNet, graphs: Graphs) -> Steps[RAHNet]:
-    return (yield from model.fit_steps(graphs))

@@ -62,7 +62,7 @@ class Smoother:
 
 def _unit(z: Tensor) -> Tensor:
     """Centred rows of unit length. A row of zeros, about which nothing is known, stays so."""
-    known = z.any(1, keepdim=True)
+    known = filled_rows(z)
     return F.normalize((z - z.sum(0) / known.sum().clamp(min=1)) * known, dim=1, eps=1e-6)
 
 
@@ -91,7 +91,7 @@ def _sharpen(z: Tensor) -> Tensor:
     """Move each node most of the way to the mean of those most like it, which tightens clusters."""
     anchors = z[sample_rows(len(z), _ANCHORS).to(z.device)]
     alike = most_similar(z, anchors, max(1, min(50, len(anchors) // 25)))[1]
-    return F.embedding_bag(alike, anchors, mode="mean").lerp_(z, 0.25) * z.any(1, keepdim=True)
+    return F.embedding_bag(alike, anchors, mode="mean").lerp_(z, 0.25) * filled_rows(z)
 
 
 @torch.no_grad()
@@ -116,15 +116,15 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
         return Space.of(views, {"structure": 0.5, "smoothed": 1})
 
     raw = _components(x, _FEATURE_RANK)
-    own = _lift(raw)
+    own, features = _lift(raw), _lift(raw[:, :_RANK])
     near = smooth.around(own)
     smoothed = _lift(_components(_lift(smooth.page_rank(own)), _RANK))
     joined = _lift(_components(torch.cat([smoothed, *learned], 1), _RANK)) if learned else smoothed
     views |= {
         "clusters": _lift(smooth.page_rank(_lift(_sharpen(_lift(_evened(joined, 0.12)))), 0.4, 3)),
         "smoothed": _lift(_evened(joined, 0.35)),
-        "features": _lift(raw[:, :_RANK]),
-        "feature clusters": _lift(_sharpen(_lift(raw[:, :_RANK]))),
+        "features": features,
+        "feature clusters": _lift(_sharpen(features)),
         "whitened features": _lift(_evened(raw[:, :_RANK], 1)),
         "neighbours": _lift(_components(torch.cat([near, smooth.around(near)], 1), _RANK)),
     }
