@@ -8,16 +8,18 @@ from typing import Any
 import gradio as gr
 
 import engine
+from app.jobs.queue import queue
 from app.state.records import Kind
 from app.state.workspace import staged
 from app.tabs.page import told_plainly
-from app.training.jobs import queue
 from engine import COLA, InputError, Labeler, RAHNet
 
 Rows = list[dict[str, Any]]
 
 
-def label_graph(graph: str, nodes: str | None = None, labels: Any = None, model: str | None = None) -> Rows:
+def label_graph(
+    graph: str, nodes: str | None = None, labels: Any = None, model: str | None = None
+) -> Rows:
     """Classify every node: id, label, confidence and source.
 
     Args:
@@ -28,10 +30,16 @@ def label_graph(graph: str, nodes: str | None = None, labels: Any = None, model:
     """
     with told_plainly():
         data = _read("nodes", graph, nodes)
-        return Labeler(data, _model(model, COLA), "cpu").predict(labels or data.labels).to_dict("records")
+        return (
+            Labeler(data, _model(model, COLA), "cpu")
+            .predict(labels or data.labels)
+            .to_dict("records")
+        )
 
 
-def suggest_nodes(graph: str, nodes: str | None = None, labels: Any = None, count: int = 10) -> list[str]:
+def suggest_nodes(
+    graph: str, nodes: str | None = None, labels: Any = None, count: int = 10
+) -> list[str]:
     """The ids of the nodes worth labelling next.
 
     Args:
@@ -64,7 +72,10 @@ def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = N
         classifier.device = "cpu"
         found = classifier.retrieve(data).groupby("id") if classifier.settings.retrieved else []
         matches = {graph: own.drop(columns="id").to_dict("records") for graph, own in found}
-        return [row | {"matches": matches.get(row["id"], [])} for row in classifier.predict(data).to_dict("records")]
+        return [
+            row | {"matches": matches.get(row["id"], [])}
+            for row in classifier.predict(data).to_dict("records")
+        ]
 
 
 def _read(kind: Kind, source: str, nodes: str | None) -> Any:
@@ -77,7 +88,9 @@ def _model(path: str | None, kind: type) -> Any:
         return None
     model = engine.load_model(Path(path), "cpu") if Path(path).is_file() else None
     if not isinstance(model, kind):
-        raise InputError(f"This endpoint needs the zip of a {kind.__name__} model, as the Models tab downloads it.")
+        raise InputError(
+            f"This endpoint needs the zip of a {kind.__name__} model, as the Models tab downloads it."
+        )
     return model
 
 

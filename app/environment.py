@@ -26,4 +26,6 @@ def prepare(serving: bool = False) -> None:
 
 def for_worker() -> dict[str, str]:
     """The environment of the training process, which may use every core."""
-    return {name: value for name, value in (dict(os.environ) | _ORIGINAL).items() if value is not None}
+    return {
+        name: value for name, value in (dict(os.environ) | _ORIGINAL).items() if value is not None
+    }

@@ -12,6 +12,7 @@ from typing import Any
 import gradio as gr
 
 from app import api
+from app.jobs.queue import queue
 from app.state import shared, store
 from app.state.workspace import Workspace
 from app.tabs.compare import CompareTab
@@ -19,12 +20,18 @@ from app.tabs.models import ModelsTab
 from app.tabs.nodes.tab import NodesTab
 from app.tabs.page import Page
 from app.tabs.rare.tab import RareTab
-from app.training.jobs import queue
 from app.widgets.components import HERE, PLOTLY_JS
 from app.widgets.markup import escape, tag
-from engine import InputError, limits
+from engine import InputError
+from engine.core import limits
 
-_FONTS: list[Any] = ["system-ui", "-apple-system", "Segoe UI", "Roboto", "sans-serif"]  # none is downloaded
+_FONTS: list[Any] = [
+    "system-ui",
+    "-apple-system",
+    "Segoe UI",
+    "Roboto",
+    "sans-serif",
+]  # none is downloaded
 _HOUR = 3_600
 
 
@@ -38,9 +45,13 @@ def _opening(tab: NodesTab | RareTab) -> Any:
     def show(workspace: Workspace) -> dict[Any, Any]:
         try:
             return tab.show(workspace)
-        except InputError as error:  # such as a dataset that must be downloaded again; the list must still work
+        except (
+            InputError
+        ) as error:  # such as a dataset that must be downloaded again; the list must still work
             gr.Warning(escape(error), duration=30)
-            return {tab.picker.choice: gr.update(choices=workspace.choices(tab.picker.kind), value=None)}
+            return {
+                tab.picker.choice: gr.update(choices=workspace.choices(tab.picker.kind), value=None)
+            }
 
     return show
 
@@ -49,7 +60,10 @@ def build() -> gr.Blocks:
     gr.set_static_paths([PLOTLY_JS])
     queue()
     with gr.Blocks(
-        title="Graphshot", analytics_enabled=False, delete_cache=(_HOUR // 6, _HOUR), fill_width=True
+        title="Graphshot",
+        analytics_enabled=False,
+        delete_cache=(_HOUR // 6, _HOUR),
+        fill_width=True,
     ) as demo:
         # The secret only lets the id outlive a restart. What protects a workspace is that its id is random.
         key = gr.BrowserState(None, storage_key="graphshot-workspace", secret="graphshot")
@@ -116,10 +130,15 @@ def launch(demo: gr.Blocks, **options: Any) -> None:
     """Serve on 127.0.0.1, unless Gradio's own variables say otherwise, as they do on Spaces."""
     threading.Thread(target=_keep_house, daemon=True).start()
     theme = gr.themes.Default(
-        primary_hue="indigo", neutral_hue="slate", font=_FONTS, font_mono=["ui-monospace", "monospace"]
+        primary_hue="indigo",
+        neutral_hue="slate",
+        font=_FONTS,
+        font_mono=["ui-monospace", "monospace"],
     )
     demo.launch(
-        theme=theme.set(body_text_color_subdued="*neutral_500", body_text_color_subdued_dark="*neutral_400"),
+        theme=theme.set(
+            body_text_color_subdued="*neutral_500", body_text_color_subdued_dark="*neutral_400"
+        ),
         css_paths=HERE / "style.css",
         inbrowser=bool(os.environ.get("GRAPHSHOT_OPEN_BROWSER")),
         max_file_size=limits.most("bytes in an upload"),

@@ -16,20 +16,21 @@ from sklearn.linear_model import LogisticRegression
 import engine
 from benchmarks.planted import planted_graph
 from benchmarks.tables import Row, print_table
-from engine import COLA, Graph, Labeler, RAHNet, metrics
-from engine.device import CPU, pick_device
-from engine.fewshot.baselines import graph_input
+from engine import COLA, Graph, Labeler, RAHNet
+from engine.api.evaluate import score_episodes
+from engine.api.replay import play_queue
+from engine.compare.baselines.forest import Forest
+from engine.compare.baselines.nodes import graph_input
 from engine.fewshot.episodes import Episodes, draw_episodes
-from engine.fewshot.evaluate import score_episodes
-from engine.fewshot.replay import play_queue
 from engine.fewshot.space import Smoother
 from engine.longtail import pretraining
 from engine.longtail.batch import Encoded
-from engine.longtail.forest import Forest
 from engine.longtail.isonet import StructureRetriever
 from engine.longtail.splits import split_for
-from engine.progress import finish
-from engine.sparse import centred, principal_axes
+from engine.numerics import metrics
+from engine.numerics.components import centred, principal_axes
+from engine.training.devices import CPU, pick_device
+from engine.training.progress import finish
 
 SAMPLES = Path(os.environ.get("GRAPHSHOT_SAMPLES", "samples"))
 WAYS = {"Cora": 2, "CiteSeer": 2, "Computers": 2, "CS": 5}
@@ -58,12 +59,20 @@ def nodes(seed: int) -> Iterator[Row]:
     for name, ways in WAYS.items():
         graph = engine.load_graph(name)
         for method, labeler in labelers(graph, seed).items():
-            tasks = {"1-shot": (ways, 1), "5-shot": (ways, 5), "all classes, 5-shot": (classes(graph), 5)}
-            row: Row = {title: engine.evaluate_nodes(labeler, *task, seed=seed).mean for title, task in tasks.items()}
+            tasks = {
+                "1-shot": (ways, 1),
+                "5-shot": (ways, 5),
+                "all classes, 5-shot": (classes(graph), 5),
+            }
+            row: Row = {
+                title: engine.evaluate_nodes(labeler, *task, seed=seed).mean
+                for title, task in tasks.items()
+            }
             row["2 suggested a class"] = list(play_queue(labeler, 2))[-1].suggested
             for shots in (1, 5, 20):
                 table = pd.concat(
-                    labeler.predict(engine.draw_task(graph, classes(graph), shots, 10 * seed + i)) for i in range(10)
+                    labeler.predict(engine.draw_task(graph, classes(graph), shots, 10 * seed + i))
+                    for i in range(10)
                 )
                 table = table[(table["source"] == "predicted") & table["id"].isin(graph.labels)]
                 right = table["label"] == table["id"].map(graph.labels)
@@ -78,12 +87,20 @@ def ridge(graph: Graph, episodes: Episodes, smoothed: bool) -> float:
     source = graph_input(graph, CPU)
     x = source.x if isinstance(source.x, torch.Tensor) else source.x @ torch.eye(source.x.shape[1])
     x = Smoother(source).page_rank(x) if smoothed else x
-    axes = principal_axes(x, 96, rounds=5)[:, :32]  # with room to spare, so that these are the exact ones
+    axes = principal_axes(x, 96, rounds=5)[
+        :, :32
+    ]  # with room to spare, so that these are the exact ones
     z = F.normalize(centred(x @ axes), dim=1)
-    support, query = (z[torch.from_numpy(rows).flatten(1)] for rows in (episodes.support, episodes.query))
+    support, query = (
+        z[torch.from_numpy(rows).flatten(1)] for rows in (episodes.support, episodes.query)
+    )
     y = torch.eye(episodes.support.shape[1]).repeat_interleave(episodes.support.shape[2], 0)
-    weights = support.mT @ torch.linalg.solve(support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1))
-    return score_episodes(graph, episodes, (query @ weights).argmax(2).view(episodes.query.shape).numpy()).mean
+    weights = support.mT @ torch.linalg.solve(
+        support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1)
+    )
+    return score_episodes(
+        graph, episodes, (query @ weights).argmax(2).view(episodes.query.shape).numpy()
+    ).mean
 
 
 def other_graphs(seed: int) -> Iterator[Row]:
@@ -111,7 +128,10 @@ def other_graphs(seed: int) -> Iterator[Row]:
         yield (
             {"data": name}
             | row
-            | {"ridge": ridge(graph, episodes, False), "ridge, smoothed": ridge(graph, episodes, True)}
+            | {
+                "ridge": ridge(graph, episodes, False),
+                "ridge, smoothed": ridge(graph, episodes, True),
+            }
         )
 
 
@@ -128,7 +148,8 @@ def graph_row(graphs: engine.Graphs, imbalance: float | None, seed: int) -> Row:
         "with validation": score(model.calibrate(val)),
         "fit(train) alone": alone,
         "without retrieval": score(model, retrieval=False),
-        "top 5 of the right class": 100 * (found["match_label"] == found["id"].map(test.labels)).mean(),
+        "top 5 of the right class": 100
+        * (found["match_label"] == found["id"].map(test.labels)).mean(),
         "GraphSAGE": score(RAHNet("graphsage", seed).fit(train)),
         "forest": score(Forest(seed).fit(train)),
     }
@@ -136,11 +157,16 @@ def graph_row(graphs: engine.Graphs, imbalance: float | None, seed: int) -> Row:
 
 def graphs(seed: int) -> Iterator[Row]:
     for name, imbalances in CELLS.items():
-        yield from (graph_row(engine.load_graphs(name), imbalance, seed) for imbalance in imbalances)
+        yield from (
+            graph_row(engine.load_graphs(name), imbalance, seed) for imbalance in imbalances
+        )
 
 
 def other_collections(seed: int) -> Iterator[Row]:
-    yield from (graph_row(engine.load_graphs(source), None, seed) for source in ("MUTAG", SAMPLES / "MSRC_21.zip"))
+    yield from (
+        graph_row(engine.load_graphs(source), None, seed)
+        for source in ("MUTAG", SAMPLES / "MSRC_21.zip")
+    )
 
 
 def paper_cola(seed: int) -> Iterator[Row]:
@@ -151,12 +177,20 @@ def paper_cola(seed: int) -> Iterator[Row]:
             draw_episodes(graph, 2, 5, seed=seed),
         )
         fitted = (
-            LogisticRegression(max_iter=1000).fit(z[rows.ravel()], np.repeat([0, 1], 5)) for rows in episodes.support
+            LogisticRegression(max_iter=1000).fit(z[rows.ravel()], np.repeat([0, 1], 5))
+            for rows in episodes.support
         )
-        ways = np.array([classifier.predict(z[rows.ravel()]) for classifier, rows in zip(fitted, episodes.query)])
+        ways = np.array(
+            [
+                classifier.predict(z[rows.ravel()])
+                for classifier, rows in zip(fitted, episodes.query)
+            ]
+        )
         yield {
             "data": name,
-            "2-way 5-shot": score_episodes(graph, episodes, ways.reshape(episodes.query.shape)).mean,
+            "2-way 5-shot": score_episodes(
+                graph, episodes, ways.reshape(episodes.query.shape)
+            ).mean,
         }
 
 
@@ -173,12 +207,15 @@ def retriever(seed: int) -> Iterator[Row]:
     """A quarter of the queries are held out. No two queries are isomorphic, so none was trained on."""
     mutag = engine.load_graphs("MUTAG")
     data = finish(
-        pretraining.matching_set(Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed))
+        pretraining.matching_set(
+            Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed)
+        )
     )
     held = np.arange(len(data.queries)) % 4 == 3
     parts = [np.flatnonzero(~held), np.flatnonzero(held)]
     train, test = (
-        pretraining.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows]) for rows in parts
+        pretraining.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows])
+        for rows in parts
     )
     assert not any(
         nx.is_isomorphic(nx.Graph(list(a.edge_list())), nx.Graph(list(b.edge_list())))
@@ -197,7 +234,15 @@ def retriever(seed: int) -> Iterator[Row]:
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (nodes, other_graphs, graphs, other_collections, paper_cola, paper_rahnet, retriever)
+    for part in (
+        nodes,
+        other_graphs,
+        graphs,
+        other_collections,
+        paper_cola,
+        paper_rahnet,
+        retriever,
+    )
 }
 
 if __name__ == "__main__":
@@ -207,7 +252,11 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for name in arguments.parts:
         table = pd.DataFrame([row for seed in arguments.seeds for row in PARTS[name](seed)])
-        means = table.groupby(list(table.select_dtypes(exclude="number")), sort=False).mean().reset_index()
+        means = (
+            table.groupby(list(table.select_dtypes(exclude="number")), sort=False)
+            .mean()
+            .reset_index()
+        )
         if name == "graphs":
             means.loc[len(means)] = {"data": "Mean", **means.mean(numeric_only=True)}
         print_table(f"{name}, seeds {arguments.seeds}", means)

@@ -32,13 +32,19 @@ class Tab:
         )
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE)
-        self.faults: list[str] = []  # script errors, dialogs that nobody expected, and requests to other hosts
+        self.faults: list[
+            str
+        ] = []  # script errors, dialogs that nobody expected, and requests to other hosts
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on(
             "request",
-            lambda r: None if r.url.startswith((url, "data:", "blob:")) else self.faults.append(r.url),
+            lambda r: (
+                None if r.url.startswith((url, "data:", "blob:")) else self.faults.append(r.url)
+            ),
         )
-        self.page.on("dialog", lambda d: d.accept() if d.type == "confirm" else self.faults.append(d.message))
+        self.page.on(
+            "dialog", lambda d: d.accept() if d.type == "confirm" else self.faults.append(d.message)
+        )
         self.desk = self.page.locator(".gs-desk")
         self.page.goto(url)
         self.wait_for_map()
@@ -105,13 +111,17 @@ class Tab:
         self.page.locator("#map").scroll_into_view_if_needed()
         left, top = self.map("[plot.getBoundingClientRect().x, plot.getBoundingClientRect().y]")
         across, down = (
-            self.map(f"plot._fullLayout.{axis}axis._offset + plot._fullLayout.{axis}axis.l2p({value})")
+            self.map(
+                f"plot._fullLayout.{axis}axis._offset + plot._fullLayout.{axis}axis.l2p({value})"
+            )
             for axis, value in (("x", x), ("y", y))
         )
         return left + across, top + down
 
     def click_node(self, place: int) -> None:
-        self.page.mouse.move(*self.point(*self.map(f"[plot.data[1].x[{place}], plot.data[1].y[{place}]]")))
+        self.page.mouse.move(
+            *self.point(*self.map(f"[plot.data[1].x[{place}], plot.data[1].y[{place}]]"))
+        )
         self.page.wait_for_timeout(500)  # Plotly picks what it has hovered over
         self.page.mouse.down()
         self.page.mouse.up()

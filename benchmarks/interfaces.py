@@ -16,7 +16,7 @@ from benchmarks.browsing import Tab, chromium
 from benchmarks.scale import tail_sizes, write_collection, write_graph
 from benchmarks.serving import Server
 from benchmarks.tables import Row, print_table
-from engine import files
+from engine.core import files
 
 # From pressing a class's button until the map has been drawn with one more label.
 _RECOLOUR = """(index) => new Promise((done) => {
@@ -42,9 +42,13 @@ def prepare(folder: Path, sizes: dict[str, tuple[int, int, int]]) -> list[Path]:
 def command_line(folders: list[Path]) -> None:
     def run(folder: Path, command: str) -> Row:
         began, peak = time.perf_counter(), 0
-        arguments = [str(folder / word[1:]) if word.startswith("@") else word for word in command.split()]
+        arguments = [
+            str(folder / word[1:]) if word.startswith("@") else word for word in command.split()
+        ]
         process = psutil.Popen(
-            [sys.executable, "-m", "app", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            [sys.executable, "-m", "app", *arguments],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
         while process.poll() is None:
             with suppress(psutil.Error):
@@ -52,7 +56,10 @@ def command_line(folders: list[Path]) -> None:
             time.sleep(0.01)
         if process.returncode:
             raise RuntimeError(f"graphshot {command} failed.")
-        return {f"{folder.name}, s": time.perf_counter() - began, f"{folder.name}, MB": peak // 2**20}
+        return {
+            f"{folder.name}, s": time.perf_counter() - began,
+            f"{folder.name}, MB": peak // 2**20,
+        }
 
     commands = [
         "--help",
@@ -66,7 +73,8 @@ def command_line(folders: list[Path]) -> None:
         "predict @rahnet @tu --out @out.csv --matches @matches.csv",
     ]
     rows = [
-        {"graphshot": command.replace("@", "")} | {k: v for folder in folders for k, v in run(folder, command).items()}
+        {"graphshot": command.replace("@", "")}
+        | {k: v for folder in folders for k, v in run(folder, command).items()}
         for command in commands
     ]
     print_table("The command line, start-up included", rows, 2)
@@ -81,8 +89,14 @@ def browser(home: Path, folders: list[Path]) -> None:
     def nodes(tab: Tab, name: str, opening: Callable[[], object]) -> Row:
         row: Row = {"graph": name, "first map": timed(opening)}
         tab.page.wait_for_timeout(1000)
-        clicks = [(tab.page.evaluate(_RECOLOUR, i % 4), tab.page.wait_for_timeout(400))[0] for i in range(15)]  # type: ignore[func-returns-value]
-        row |= {"click, median": statistics.median(clicks) / 1000, "click, slowest": max(clicks) / 1000}
+        clicks = [
+            (tab.page.evaluate(_RECOLOUR, i % 4), tab.page.wait_for_timeout(400))[0]
+            for i in range(15)
+        ]  # type: ignore[func-returns-value]
+        row |= {
+            "click, median": statistics.median(clicks) / 1000,
+            "click, slowest": max(clicks) / 1000,
+        }
         row["train, new map"] = timed(partial(tab.train, "cola"))
         row["export CSV"] = timed(partial(tab.download, "Export predictions", home))
         return row | {"server peak MB": _memory(server)}
@@ -96,9 +110,17 @@ def browser(home: Path, folders: list[Path]) -> None:
             tab.page.close()
         for folder in folders:
             tab = Tab(window, server.url)
-            rows.append(nodes(tab, f"{folder.name}, uploaded", partial(tab.upload_graph, source=folder / "graph.npz")))
+            rows.append(
+                nodes(
+                    tab,
+                    f"{folder.name}, uploaded",
+                    partial(tab.upload_graph, source=folder / "graph.npz"),
+                )
+            )
             tab.page.close()
-        print_table(f"Label nodes, in seconds. The page was served after {server.started_in:.1f} s", rows, 2)
+        print_table(
+            f"Label nodes, in seconds. The page was served after {server.started_in:.1f} s", rows, 2
+        )
 
         tab = Tab(window, server.url)
         tab.open("Rare classes")
@@ -110,9 +132,13 @@ def browser(home: Path, folders: list[Path]) -> None:
             page.locator(button).first.click()
             expect(page.locator(target).first).to_contain_text(text)
 
-        row = {"read the upload": timed(partial(click_until, "#graphs-load", "#rare-summary", "Next"))}
+        row = {
+            "read the upload": timed(partial(click_until, "#graphs-load", "#rare-summary", "Next"))
+        }
         row["train, with GraphSAGE beside it"] = timed(partial(tab.train, "rahnet"))
-        head = partial(click_until, "#rare-chooser [data-act=class]", "#rare-evidence small", "true class 0")
+        head = partial(
+            click_until, "#rare-chooser [data-act=class]", "#rare-evidence small", "true class 0"
+        )
         row["show a graph's matches"] = timed(head)
         tab.press("Classify new graphs")
         row["classify all and download"] = timed(partial(tab.download, "Download classes", home))

@@ -28,7 +28,9 @@ def label(server: Server, number: int, clicks: int, ready: threading.Barrier) ->
         given[str(row)], began = f"visitor {number} class {click % 7}", time.perf_counter()
         visitor.act("Cora", "label", row=row, name=given[str(row)])
         waits.append(time.perf_counter() - began)
-    stored = json.loads((server.home / "workspaces" / str(visitor.key) / "labels" / "Cora.json").read_text())
+    stored = json.loads(
+        (server.home / "workspaces" / str(visitor.key) / "labels" / "Cora.json").read_text()
+    )
     if stored["labels"] != given:
         raise RuntimeError(f"Visitor {number} lost a label, or got another's.")
     return waits
@@ -66,7 +68,9 @@ def run(server: Server, visitors: int, clicks: int) -> Row:
 
 def main(visitors: int = 20, clicks: int = 30) -> None:
     with tempfile.TemporaryDirectory() as home, Server(Path(home), GRAPHSHOT_HOSTED="1") as server:
-        print_table("Load: no error, and no label lost or crossed", [run(server, visitors, clicks)], 0)
+        print_table(
+            "Load: no error, and no label lost or crossed", [run(server, visitors, clicks)], 0
+        )
 
 
 if __name__ == "__main__":

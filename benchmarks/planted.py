@@ -23,11 +23,17 @@ def planted_graph(
     bounds = mass[np.searchsorted(y, np.arange(classes + 1))]
 
     def draw(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
-        return (np.searchsorted(mass, random.uniform(low, high, edges), "right") - 1).clip(0, nodes - 1)
+        return (np.searchsorted(mass, random.uniform(low, high, edges), "right") - 1).clip(
+            0, nodes - 1
+        )
 
     sources = draw(0, mass[-1])
     wanted = (y[sources] + shift) % classes
-    targets = np.where(random.random(edges) < homophily, draw(bounds[wanted], bounds[wanted + 1]), draw(0, mass[-1]))
+    targets = np.where(
+        random.random(edges) < homophily,
+        draw(bounds[wanted], bounds[wanted + 1]),
+        draw(0, mass[-1]),
+    )
     order = random.permutation(nodes)  # so that a node's number says nothing of its class
     y = y[np.argsort(order)]
     data = Data(
@@ -36,7 +42,9 @@ def planted_graph(
         num_nodes=nodes,
     )
     if features:
-        means = random.standard_normal((classes, features), np.float32) * np.float32(signal / features**0.5)
+        means = random.standard_normal((classes, features), np.float32) * np.float32(
+            signal / features**0.5
+        )
         data.x = torch.from_numpy(random.standard_normal((nodes, features), np.float32) + means[y])
     return data
 
@@ -50,12 +58,20 @@ def planted_graphs(
     generator, graphs = torch.Generator().manual_seed(seed), []
     for label, size in enumerate(sizes):
         for _ in range(size):
-            count = nodes + int(torch.randint(-(nodes // 5), nodes // 5 + 1, (), generator=generator))
+            count = nodes + int(
+                torch.randint(-(nodes // 5), nodes // 5 + 1, (), generator=generator)
+            )
             landmarks = shapes[label] + 2 * noise * torch.randn(5, 3, generator=generator)
             x = landmarks[torch.randint(5, (count,), generator=generator)] + noise * torch.randn(
                 count, 3, generator=generator
             )
-            near = torch.cdist(x[:, :2], x[:, :2]).topk(min(neighbours + 1, count), largest=False).indices[:, 1:]
-            edges = torch.stack([torch.arange(count).repeat_interleave(near.shape[1]), near.flatten()])
+            near = (
+                torch.cdist(x[:, :2], x[:, :2])
+                .topk(min(neighbours + 1, count), largest=False)
+                .indices[:, 1:]
+            )
+            edges = torch.stack(
+                [torch.arange(count).repeat_interleave(near.shape[1]), near.flatten()]
+            )
             graphs.append(Data(x=x, edge_index=edges, y=torch.tensor([label])))
     return graphs

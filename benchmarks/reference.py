@@ -26,11 +26,15 @@ class PlainGCN(nn.Module):
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_weight: Tensor | None = None) -> Tensor:
         for conv, norm in zip(self.convs, self.norms):
-            x = F.dropout(norm(conv(x, edge_index, edge_weight)).relu(), self.dropout, self.training)
+            x = F.dropout(
+                norm(conv(x, edge_index, edge_weight)).relu(), self.dropout, self.training
+            )
         return self.convs[-1](x, edge_index, edge_weight)
 
 
-def task_loss(nodes: Tensor, query: Tensor, lookup: Tensor, support: Tensor, shots: int, temperature: float) -> Tensor:
+def task_loss(
+    nodes: Tensor, query: Tensor, lookup: Tensor, support: Tensor, shots: int, temperature: float
+) -> Tensor:
     """Equation 2 for the one task whose ways are `nodes`, divided by the number of ways."""
     found = [support[(support @ lookup[node]).topk(shots).indices] for node in nodes]
     everything = torch.cat(found)
@@ -58,8 +62,12 @@ def train(graph: Graph, s: Settings, epochs: int, device: torch.device) -> Tenso
         return network(mask_feature(x, feature_drop)[0], dropout_edge(edges, edge_drop)[0])
 
     for epoch in range(epochs):
-        optimiser.param_groups[0]["lr"] = s.learning_rate * (1 + math.cos(math.pi * epoch / s.schedule_epochs)) / 2
-        for batch in torch.randperm(len(x), device=device).split(s.tasks * s.ways)[: len(x) // (s.tasks * s.ways)]:
+        optimiser.param_groups[0]["lr"] = (
+            s.learning_rate * (1 + math.cos(math.pi * epoch / s.schedule_epochs)) / 2
+        )
+        for batch in torch.randperm(len(x), device=device).split(s.tasks * s.ways)[
+            : len(x) // (s.tasks * s.ways)
+        ]:
             query = F.normalize(head(view(encoder, s.query_edge_drop, s.query_feature_drop)))
             a, b = (F.normalize(view(trailing, s.edge_drop, s.feature_drop)) for _ in range(2))
             losses = [

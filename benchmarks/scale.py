@@ -18,10 +18,10 @@ import engine
 from benchmarks.planted import planted_graph, planted_graphs
 from benchmarks.tables import Row, print_table
 from engine import COLA, Labeler, RAHNet
+from engine.api.node_map import lay_out_nodes
 from engine.compare.memory import measure
-from engine.data.features import Features
-from engine.device import pick_device
-from engine.layout import lay_out_nodes
+from engine.features.pipeline import Features
+from engine.training.devices import pick_device
 
 T = TypeVar("T")
 _DOCUMENT_EDGES = 150_000  # GraphML and its kin are timed up to here
@@ -47,7 +47,9 @@ def write_graph(folder: Path, nodes: int, edges: int) -> None:
     data = planted_graph(nodes, edges, signal=2.0, homophily=0.5, seed=1)
     ends = data.edge_index.numpy()
     adjacency = sp.csr_array((np.ones(edges, bool), tuple(ends)), shape=(nodes, nodes))
-    parts = {f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")}
+    parts = {
+        f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")
+    }
     np.savez(folder / "graph.npz", attr_matrix=data.x.numpy(), labels=data.y.numpy(), **parts)
     pd.DataFrame({"source": ends[0], "target": ends[1]}).to_csv(folder / "edges.csv", index=False)
     pd.DataFrame({"id": range(nodes), "label": data.y.numpy()}).groupby("label").head(5).to_csv(
@@ -87,7 +89,10 @@ def nodes(folder: Path, size: int, edges: int) -> str:
         | whole.iloc[:, 2:].max().to_dict()
     )
     suggested = step("suggest", lambda: labeler.suggest(labels))[0]
-    step("relabel after one more label", lambda: labeler.predict(labels | {suggested: graph.labels[suggested]}))
+    step(
+        "relabel after one more label",
+        lambda: labeler.predict(labels | {suggested: graph.labels[suggested]}),
+    )
     step("evaluate 1,000 tasks", lambda: engine.evaluate_nodes(labeler))
     step("build features", lambda: Features("adaptive").fit_transform(graph.attributes))
     step("embed", lambda: model.embed(graph))
@@ -105,7 +110,10 @@ def nodes(folder: Path, size: int, edges: int) -> str:
 
 def _documents(folder: Path, graph: engine.Graph, table: pd.DataFrame) -> None:
     for kind in ("GraphML", "GEXF"):
-        step(f"export {kind}", partial(engine.export_predictions, graph, table, folder / f"out.{kind.lower()}"))
+        step(
+            f"export {kind}",
+            partial(engine.export_predictions, graph, table, folder / f"out.{kind.lower()}"),
+        )
     edges = pd.read_csv(folder / "edges.csv")
     edges.to_excel(folder / "out.xlsx", index=False)
     nx.write_gml(network := nx.from_pandas_edgelist(edges), folder / "out.gml")
@@ -130,7 +138,10 @@ def graphs(folder: Path, size: int) -> str:
 
 def letters(folder: Path) -> str:
     everything = engine.load_graphs("Letter-high")
-    model, thousand = RAHNet().fit(engine.long_tail_split(everything, 50)[0]), everything.take(range(1000))
+    model, thousand = (
+        RAHNet().fit(engine.long_tail_split(everything, 50)[0]),
+        everything.take(range(1000)),
+    )
     step(
         "classify and retrieve for 1,000 Letter graphs",
         lambda: (model.predict(thousand), model.retrieve(thousand)),

@@ -15,8 +15,16 @@ import psutil
 import requests
 
 ROOT = Path(__file__).parent.parent
-CHROMIUM = os.environ.get("GRAPHSHOT_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-CHROMIUM_FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"]
+CHROMIUM = (
+    os.environ.get("GRAPHSHOT_CHROMIUM")
+    or shutil.which("chromium")
+    or shutil.which("google-chrome")
+)
+CHROMIUM_FLAGS = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-background-networking",
+]
 
 
 class Server:
@@ -39,7 +47,10 @@ class Server:
         """Return the seconds until the page is served."""
         began = time.perf_counter()
         self.process = subprocess.Popen(
-            self.command, cwd=self.folder, env=os.environ | self.environment, stdout=subprocess.DEVNULL
+            self.command,
+            cwd=self.folder,
+            env=os.environ | self.environment,
+            stdout=subprocess.DEVNULL,
         )
         while self.process.poll() is None and time.perf_counter() - began < 120:
             try:
@@ -80,15 +91,24 @@ class Visitor:
             os.urandom(6).hex(),
         )
         self.handlers = {each["api_name"]: each for each in server.config["dependencies"]}
-        self.names = {each["id"]: each["props"].get("elem_id") for each in server.config["components"]}
+        self.names = {
+            each["id"]: each["props"].get("elem_id") for each in server.config["components"]
+        }
         self.key, self.scene = key, None
         self.key = key or self._post("identify", [None], None)["data"][0]
 
     def _post(self, name: str, data: list[Any], event: Any) -> dict[str, Any]:
         handler = self.handlers[name]
-        body = {"data": data, "event_data": event, "fn_index": handler["id"], "session_hash": self.session}
+        body = {
+            "data": data,
+            "event_data": event,
+            "fn_index": handler["id"],
+            "session_hash": self.session,
+        }
         answer = self.http.post(
-            f"{self.api}/{'queue/join' if handler['queue'] else 'run/predict'}", json=body, timeout=300
+            f"{self.api}/{'queue/join' if handler['queue'] else 'run/predict'}",
+            json=body,
+            timeout=300,
         )
         if not answer.ok:
             raise Refused(answer.text)
@@ -101,7 +121,10 @@ class Visitor:
             yield first
             return
         with self.http.get(
-            f"{self.api}/queue/data", params={"session_hash": self.session}, stream=True, timeout=300
+            f"{self.api}/queue/data",
+            params={"session_hash": self.session},
+            stream=True,
+            timeout=300,
         ) as answer:
             for line in answer.iter_lines(chunk_size=2**20):
                 message = json.loads(line[5:]) if line.startswith(b"data:") else {}
@@ -115,17 +138,28 @@ class Visitor:
     def call(self, name: str, *values: Any, event: Any = None) -> dict[str, Any]:
         """What a handler finally shows, by the components' element ids."""
         *_, last = self.stream(name, *values, event=event)
-        shown = {self.names[component]: value for component, value in zip(self.handlers[name]["outputs"], last["data"])}
+        shown = {
+            self.names[component]: value
+            for component, value in zip(self.handlers[name]["outputs"], last["data"])
+        }
         if "paint" in shown.get("map", {}):
             self.scene = shown["map"]["props"]["paint"]["scene"]
         return shown
 
     def act(self, dataset: str, act: str, **values: Any) -> dict[str, Any]:
-        return self.call("nodes_act", event={"dataset": dataset, "scene": self.scene, "act": act, **values})
+        return self.call(
+            "nodes_act", event={"dataset": dataset, "scene": self.scene, "act": act, **values}
+        )
 
     def upload(self, path: Path) -> dict[str, Any]:
         with path.open("rb") as file:
-            answer = self.http.post(f"{self.api}/upload", files={"files": (path.name, file)}, timeout=300)
+            answer = self.http.post(
+                f"{self.api}/upload", files={"files": (path.name, file)}, timeout=300
+            )
         if not answer.ok:
             raise Refused(answer.text)
-        return {"path": answer.json()[0], "orig_name": path.name, "meta": {"_type": "gradio.FileData"}}
+        return {
+            "path": answer.json()[0],
+            "orig_name": path.name,
+            "meta": {"_type": "gradio.FileData"},
+        }

@@ -13,8 +13,8 @@ from benchmarks.planted import planted_graph
 from benchmarks.tables import Row, print_table
 from engine import COLA, Labeler, RAHNet
 from engine.compare.memory import measure
-from engine.device import pick_device
 from engine.fewshot.space import Space
+from engine.training.devices import pick_device
 
 
 def timed(work: Callable[[], object], repeats: int) -> tuple[float, object]:
@@ -43,7 +43,9 @@ def main(repeats: int) -> None:
             }
         )
         if name == "Cora":
-            seconds, z = timed(partial(reference.train, graph, COLA("paper").settings, 10, device), 1)
+            seconds, z = timed(
+                partial(reference.train, graph, COLA("paper").settings, 10, device), 1
+            )
             assert isinstance(z, torch.Tensor)
             plain = Labeler.from_space(graph, Space.of({"embedding": z}, {"embedding": 1}))
             rows.append(
@@ -67,7 +69,9 @@ def main(repeats: int) -> None:
                 }
             )
     print_table(
-        torch.cuda.get_device_name() if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads",
+        torch.cuda.get_device_name()
+        if device.type == "cuda"
+        else f"{torch.get_num_threads()} CPU threads",
         rows,
         2,
     )

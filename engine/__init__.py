@@ -1,20 +1,20 @@
 """Graphshot's engine: COLA for nodes with few labels, and RAHNet for graphs with rare classes."""
 
+from engine.api.evaluate import evaluate_nodes
+from engine.api.labeler import Labeler
+from engine.api.saved_models import load_model
 from engine.compare.run import benchmark
+from engine.core.errors import InputError
 from engine.data.collection import Graphs
 from engine.data.export import export_embeddings, export_predictions, write_table
 from engine.data.graph import Graph
-from engine.data.load import load, load_graph, load_graphs
-from engine.errors import InputError
 from engine.fewshot.cola import COLA
 from engine.fewshot.episodes import draw_task
-from engine.fewshot.evaluate import evaluate_nodes
-from engine.fewshot.labeler import Labeler
-from engine.hub import push_model
+from engine.loading.load import load, load_graph, load_graphs
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet
 from engine.longtail.splits import long_tail_split, split
-from engine.models import load_model
+from engine.store.hub import push_model
 
 __all__ = [
     "COLA",

@@ -57,7 +57,9 @@ def write(tmp_path):
 
 @pytest.fixture(scope="session")
 def graph():
-    return engine.load_graph(planted_graph(400, 2000, features=24, classes=4, homophily=0.8, signal=2.5))
+    return engine.load_graph(
+        planted_graph(400, 2000, features=24, classes=4, homophily=0.8, signal=2.5)
+    )
 
 
 @pytest.fixture(scope="session")
@@ -86,7 +88,9 @@ def hub(monkeypatch):
     with StandInHub() as server:
         monkeypatch.setattr(constants, "ENDPOINT", server.url)
         monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + "/{repo_id}/resolve/{revision}/{filename}"
+            constants,
+            "HUGGINGFACE_CO_URL_TEMPLATE",
+            server.url + "/{repo_id}/resolve/{revision}/{filename}",
         )
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setenv("HF_TOKEN", "hf_owner")

@@ -4,9 +4,10 @@ import subprocess
 
 import pytest
 
-from app.cli import main
+from app.cli.main import main
 from benchmarks.serving import ROOT
-from engine import COLA, limits
+from engine import COLA
+from engine.core import limits
 
 
 def examples(page, language):
@@ -24,7 +25,9 @@ def test_the_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in filter(None, examples("docs/api.md", "sh")[0].splitlines()):
         name, *arguments = shlex.split(line)
-        assert (main(arguments) if name == "graphshot" else subprocess.run(line, shell=True).returncode) == 0
+        assert (
+            main(arguments) if name == "graphshot" else subprocess.run(line, shell=True).returncode
+        ) == 0
     assert "bob,sales" in (tmp_path / "classes.csv").read_text()
 
 

@@ -10,7 +10,7 @@ import venv
 import pandas as pd
 import pytest
 
-from app import deploying
+from app.cli import deploying
 from benchmarks.serving import ROOT, Server, Visitor
 
 

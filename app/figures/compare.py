@@ -3,7 +3,18 @@
 import pandas as pd
 
 from app.figures import scores
-from app.figures.theme import ACCENT, GREY, SECOND, WRONG, Figure, colour, figure, named_ticks, text, titled
+from app.figures.theme import (
+    ACCENT,
+    GREY,
+    SECOND,
+    WRONG,
+    Figure,
+    colour,
+    figure,
+    named_ticks,
+    text,
+    titled,
+)
 from engine.compare.results import Results
 from engine.longtail.evaluate import GROUPS
 
@@ -15,7 +26,12 @@ def comparison(results: Results) -> list[Figure]:
     figures = [_accuracy(table), _per_class(results.per_class)]
     if groups := [f"{group}-shot" for group in GROUPS if f"{group}-shot" in table]:
         traces = [
-            {"type": "bar", "name": group, "y": _numbers(table[group]), "marker": {"color": colour(i)}}
+            {
+                "type": "bar",
+                "name": group,
+                "y": _numbers(table[group]),
+                "marker": {"color": colour(i)},
+            }
             for i, group in enumerate(groups)
         ]
         axes = {"xaxis": named_ticks(list(table["method"])), "yaxis": titled("%")}
@@ -37,8 +53,17 @@ def _accuracy(table: pd.DataFrame) -> Figure:
         "marker": {"size": 10, "color": ACCENT},
         "hovertemplate": "%{x}%<extra></extra>",
     }
-    y = named_ticks(list(table["method"]), 40) | {"range": [len(table) - 0.5, -0.5], "showgrid": True}
-    return figure([trace], "Accuracy, with 95% intervals", max(200, 90 + 28 * len(table)), xaxis=titled("%"), yaxis=y)
+    y = named_ticks(list(table["method"]), 40) | {
+        "range": [len(table) - 0.5, -0.5],
+        "showgrid": True,
+    }
+    return figure(
+        [trace],
+        "Accuracy, with 95% intervals",
+        max(200, 90 + 28 * len(table)),
+        xaxis=titled("%"),
+        yaxis=y,
+    )
 
 
 def _per_class(table: pd.DataFrame) -> Figure:
@@ -52,7 +77,9 @@ def _per_class(table: pd.DataFrame) -> Figure:
     }
     y = named_ticks(list(table.columns), 40) | {"autorange": "reversed"}
     x = named_ticks([str(name) for name in table.index], 15)
-    return figure([trace], "Accuracy by class", max(240, 130 + 28 * table.shape[1]), xaxis=x, yaxis=y)
+    return figure(
+        [trace], "Accuracy by class", max(240, 130 + 28 * table.shape[1]), xaxis=x, yaxis=y
+    )
 
 
 def _details(results: Results) -> list[Figure]:
@@ -63,7 +90,11 @@ def _details(results: Results) -> list[Figure]:
                 str(method): (own["step"].tolist(), _numbers(100 * own["true-label ratio"]))
                 for method, own in table.groupby("method", sort=False)
             }
-            figures.append(scores.lines(series, "True-label ratio over training, in the first run", "step", "%"))  # type: ignore[arg-type]
+            figures.append(
+                scores.lines(
+                    series, "True-label ratio over training, in the first run", "step", "%"
+                )
+            )  # type: ignore[arg-type]
             continue
         method = table["method"].iloc[-1]  # the last variant of a study is its fullest
         own = table[table["method"] == method].drop(columns="method")
@@ -71,10 +102,14 @@ def _details(results: Results) -> list[Figure]:
             figures.append(_tail_map(own, method))
         elif name in ("weight-norms", "retrieval-shares"):
             title, unit = (
-                ("Classifier weight norms", "norm") if name == "weight-norms" else ("Class distribution", "% of graphs")
+                ("Classifier weight norms", "norm")
+                if name == "weight-norms"
+                else ("Class distribution", "% of graphs")
             )
             figures.append(
-                scores.class_bars(dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit)
+                scores.class_bars(
+                    dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit
+                )
             )
     return figures
 

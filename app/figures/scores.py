@@ -4,8 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from app.figures.theme import ACCENT, GREY, SECOND, Figure, colour, figure, named_ticks, text, titled
-from engine.progress import Progress
+from app.figures.theme import (
+    ACCENT,
+    GREY,
+    SECOND,
+    Figure,
+    colour,
+    figure,
+    named_ticks,
+    text,
+    titled,
+)
+from engine.training.progress import Progress
 
 
 def curves(records: Sequence[Progress]) -> list[Figure]:
@@ -13,18 +23,26 @@ def curves(records: Sequence[Progress]) -> list[Figure]:
     figures = []
     for phase in dict.fromkeys(record.phase for record in records):
         own = [record for record in records if record.phase == phase]
-        series = {name: [round(record.metrics[name], 4) for record in own] for name in own[0].metrics}
+        series = {
+            name: [round(record.metrics[name], 4) for record in own] for name in own[0].metrics
+        }
         steps, axis = [record.step for record in own], titled("step", range=[0, own[0].total])
         ratio = series.pop("true-label ratio", None)
-        traces = [_line(name, steps, values, colour(i)) for i, (name, values) in enumerate(series.items())]
-        figures.append(figure(traces, f"{phase}: loss", 190, xaxis=axis, showlegend=len(traces) > 1))
+        traces = [
+            _line(name, steps, values, colour(i)) for i, (name, values) in enumerate(series.items())
+        ]
+        figures.append(
+            figure(traces, f"{phase}: loss", 190, xaxis=axis, showlegend=len(traces) > 1)
+        )
         if ratio:
             title = "True-label ratio: supports of the query's class (shown, never trained on)"
             figures.append(figure([_line("ratio", steps, ratio, SECOND)], title, 190, xaxis=axis))
     return figures
 
 
-def _line(name: str, x: Sequence[float], y: Sequence[float], shade: str, mode: str = "lines") -> dict:
+def _line(
+    name: str, x: Sequence[float], y: Sequence[float], shade: str, mode: str = "lines"
+) -> dict:
     return {
         "type": "scatter",
         "mode": mode,
@@ -35,8 +53,13 @@ def _line(name: str, x: Sequence[float], y: Sequence[float], shade: str, mode: s
     }
 
 
-def lines(series: Mapping[str, tuple[Sequence[float], Sequence[float]]], title: str, x: str, y: str) -> Figure:
-    traces = [_line(name, *points, colour(i), "lines+markers") for i, (name, points) in enumerate(series.items())]
+def lines(
+    series: Mapping[str, tuple[Sequence[float], Sequence[float]]], title: str, x: str, y: str
+) -> Figure:
+    traces = [
+        _line(name, *points, colour(i), "lines+markers")
+        for i, (name, points) in enumerate(series.items())
+    ]
     return figure(traces, title, 300, xaxis=titled(x), yaxis=titled(y), showlegend=True)
 
 
@@ -63,14 +86,19 @@ def class_bars(
                 "type": "bar",
                 "name": text(label),
                 "x": list(range(len(names))),
-                "y": [None if pd.isna(value) else round(float(value), 2) for value in values.reindex(names)],
+                "y": [
+                    None if pd.isna(value) else round(float(value), 2)
+                    for value in values.reindex(names)
+                ],
                 "marker": {"color": shade},
                 "customdata": names,
                 "hovertext": [text(name) for name in names],
                 "hovertemplate": f"%{{hovertext}}<br>{text(label)}: %{{y}}<extra></extra>",
             }
         )
-    if slots is not None and len(names) > 30:  # pairs of bars would be too thin, so the second is a tick on the first
+    if (
+        slots is not None and len(names) > 30
+    ):  # pairs of bars would be too thin, so the second is a tick on the first
         for trace in traces[1:]:
             trace |= {
                 "type": "scatter",
@@ -78,7 +106,14 @@ def class_bars(
                 "marker": {"color": "#64748b", "size": 5, "symbol": "diamond"},
             }
     legend = len(series) > 1 and slots is None
-    return figure(traces, title, 300, xaxis=named_ticks(names), yaxis=titled(unit, **y_axis), showlegend=legend)
+    return figure(
+        traces,
+        title,
+        300,
+        xaxis=named_ticks(names),
+        yaxis=titled(unit, **y_axis),
+        showlegend=legend,
+    )
 
 
 def confusion(counts: pd.DataFrame) -> Figure:

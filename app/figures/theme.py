@@ -28,7 +28,9 @@ def text(value: object, most: int = 60) -> str:
     return html.escape(plain if len(plain) <= most else plain[: most - 1] + "…", quote=False)
 
 
-def figure(traces: list[dict[str, Any]], title: str = "", height: int = 280, **layout: Any) -> Figure:
+def figure(
+    traces: list[dict[str, Any]], title: str = "", height: int = 280, **layout: Any
+) -> Figure:
     """`title` is plain text, shown above the figure."""
     axis = {"gridcolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
     base = {
@@ -60,4 +62,7 @@ def named_ticks(names: list[str], most: int = 20) -> dict[str, Any]:
 def segments(positions: Any, edges: Any) -> dict[str, list[float | None]]:
     """The `x` and `y` of one line trace that draws every edge [edges, 2]."""
     ends = positions.astype(float).round(3)[edges].tolist()
-    return {axis: [value for u, v in ends for value in (u[i], v[i], None)] for i, axis in enumerate("xy")}
+    return {
+        axis: [value for u, v in ends for value in (u[i], v[i], None)]
+        for i, axis in enumerate("xy")
+    }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from engine import limits
+from engine.core import limits
 
 T = TypeVar("T")
 
@@ -43,6 +43,10 @@ class Cache:
         """Drop what is idle, and the least recently used beyond the room. The newest three serve one visitor."""
         with self._lock:
             total = sum(entry.size for entry in self._entries.values())
-            for place, (key, entry) in enumerate(list(self._entries.items()), 1 - len(self._entries)):
-                if time.monotonic() - entry.used > 60 * limits.IDLE_MINUTES or (total > self.room and place < -2):
+            for place, (key, entry) in enumerate(
+                list(self._entries.items()), 1 - len(self._entries)
+            ):
+                if time.monotonic() - entry.used > 60 * limits.IDLE_MINUTES or (
+                    total > self.room and place < -2
+                ):
                     total -= self._entries.pop(key).size

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from app.state.records import Change, Labels
-from engine import InputError, limits
+from engine import InputError
+from engine.core import limits
 from engine.data.attributes import class_order
 
 _HISTORY, _HISTORY_LABELS = 100, 20_000  # older steps are forgotten beyond either
 
 
 def start(classes: Iterable[str], labels: Mapping[str, str]) -> Labels:
-    return Labels(classes={name: slot for slot, name in enumerate(class_order(classes))}, labels=dict(labels))
+    return Labels(
+        classes={name: slot for slot, name in enumerate(class_order(classes))}, labels=dict(labels)
+    )
 
 
 def label(record: Labels, labels: Mapping[str, str | None], classes: Iterable[str] = ()) -> Labels:
@@ -36,10 +39,14 @@ def rename(record: Labels, old: str, new: str | None) -> Labels:
         return record
     slots = {name: slot for name, slot in record.classes.items() if name != old}
     if new is not None and new not in slots:
-        slots = {checked(new) if name == old else name: slot for name, slot in record.classes.items()}
+        slots = {
+            checked(new) if name == old else name: slot for name, slot in record.classes.items()
+        }
     return _do(
         record,
-        Change(classes=slots, labels={node: new for node, name in record.labels.items() if name == old}),
+        Change(
+            classes=slots, labels={node: new for node, name in record.labels.items() if name == old}
+        ),
     )
 
 
@@ -49,7 +56,12 @@ def skip(record: Labels, node: str) -> Labels:
 
 def undo(record: Labels) -> Labels:
     return (
-        _apply(record, record.undo[-1], record.undo[:-1], [*record.redo, _reverse(record, record.undo[-1])])
+        _apply(
+            record,
+            record.undo[-1],
+            record.undo[:-1],
+            [*record.redo, _reverse(record, record.undo[-1])],
+        )
         if record.undo
         else record
     )
@@ -57,7 +69,12 @@ def undo(record: Labels) -> Labels:
 
 def redo(record: Labels) -> Labels:
     return (
-        _apply(record, record.redo[-1], [*record.undo, _reverse(record, record.redo[-1])], record.redo[:-1])
+        _apply(
+            record,
+            record.redo[-1],
+            [*record.undo, _reverse(record, record.redo[-1])],
+            record.redo[:-1],
+        )
         if record.redo
         else record
     )
@@ -82,9 +99,15 @@ def _do(record: Labels, change: Change) -> Labels:
 
 
 def _reverse(record: Labels, change: Change) -> Change:
-    return Change(classes=record.classes, labels={node: record.labels.get(node) for node in change.labels})
+    return Change(
+        classes=record.classes, labels={node: record.labels.get(node) for node in change.labels}
+    )
 
 
 def _apply(record: Labels, change: Change, undo: list[Change], redo: list[Change]) -> Labels:
-    labels = {node: name for node, name in (record.labels | change.labels).items() if name is not None}
-    return record.model_copy(update={"classes": change.classes, "labels": labels, "undo": undo, "redo": redo})
+    labels = {
+        node: name for node, name in (record.labels | change.labels).items() if name is not None
+    }
+    return record.model_copy(
+        update={"classes": change.classes, "labels": labels, "undo": undo, "redo": redo}
+    )

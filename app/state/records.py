@@ -32,11 +32,17 @@ class Dataset(BaseModel):
     roles: dict[str, str] = {}
     edge_roles: dict[str, str] = {}
     model: Slug | None = None
-    folder: Path = Field(default=Path(), exclude=True)  # set by the workspace, never read from a file
+    folder: Path = Field(
+        default=Path(), exclude=True
+    )  # set by the workspace, never read from a file
 
     def signature(self) -> str:
         """Equal for datasets that read alike."""
-        return f"{self.folder}{self.model_dump_json(exclude={'model', 'title'})}" if self.files else self.key
+        return (
+            f"{self.folder}{self.model_dump_json(exclude={'model', 'title'})}"
+            if self.files
+            else self.key
+        )
 
     def read(self) -> Graph | Graphs:
         if "source" not in self.files:

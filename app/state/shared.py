@@ -13,13 +13,15 @@ import scipy.sparse as sp
 import engine
 from app.state.cache import Cache
 from app.state.records import Dataset
-from engine import COLA, Graph, Graphs, Labeler, RAHNet, checkpoint, limits
+from engine import COLA, Graph, Graphs, Labeler, RAHNet
+from engine.api.node_map import lay_out_nodes
+from engine.core import limits
 from engine.data import catalog
 from engine.data.attributes import as_text
 from engine.fewshot.space import Space
-from engine.layout import lay_out_nodes
-from engine.neighbours import sample_rows
-from engine.progress import Progress, finish
+from engine.numerics.neighbours import sample_rows
+from engine.store import checkpoint
+from engine.training.progress import Progress, finish
 
 CACHE = Cache(limits.most("bytes of data kept in memory"))
 _SCORED = 20_000  # nodes on which accuracy is shown
@@ -52,7 +54,10 @@ class Scene:
 
     @cached_property
     def titles(self) -> pd.Series:
-        ids, names = self.graph.index.to_series(index=range(len(self.graph))), self.graph.attributes.names()
+        ids, names = (
+            self.graph.index.to_series(index=range(len(self.graph))),
+            self.graph.attributes.names(),
+        )
         return "Node " + ids if names is None else names.mask(names == "", "Node " + ids)
 
     def search(self, text: str, most: int) -> list[int]:
@@ -65,7 +70,9 @@ class Scene:
         rows = np.flatnonzero(self.graph.index == text).tolist()
         for column in [*columns, self.graph.index.to_series()]:
             if len(rows) < most:
-                rows += np.flatnonzero(column.str.contains(text, case=False, regex=False))[:most].tolist()
+                rows += np.flatnonzero(column.str.contains(text, case=False, regex=False))[
+                    :most
+                ].tolist()
         return list(dict.fromkeys(rows))[:most]
 
 
@@ -81,14 +88,18 @@ def data(dataset: Dataset, report: Callable[[Progress], object] | None = None) -
 def model(folder: Path) -> COLA | RAHNet:
     """A model that works on the CPU: the serving process never touches CUDA."""
     size = sum(path.stat().st_size for path in folder.glob(checkpoint.WEIGHTS))
-    return CACHE.get(model_key(folder), lambda: engine.load_model(folder, "cpu"), lambda _: 4 * size)
+    return CACHE.get(
+        model_key(folder), lambda: engine.load_model(folder, "cpu"), lambda _: 4 * size
+    )
 
 
 def model_key(folder: Path | None) -> str:
     return f"{folder}@{(folder / checkpoint.CONFIG).stat().st_mtime_ns}" if folder else ""
 
 
-def scene(dataset: Dataset, folder: Path | None, built: tuple[Space, np.ndarray] | None = None) -> Scene:
+def scene(
+    dataset: Dataset, folder: Path | None, built: tuple[Space, np.ndarray] | None = None
+) -> Scene:
     """With no model, the training-free map. `built` is one that the training process has already made."""
     key = str(hash((dataset.signature(), model_key(folder))))
 
@@ -100,12 +111,23 @@ def scene(dataset: Dataset, folder: Path | None, built: tuple[Space, np.ndarray]
         labeler = Labeler(graph, encoder, "cpu")
         return Scene(key, labeler, lay_out_nodes(labeler))
 
-    return CACHE.get(("scene", key), make, lambda made: made.labeler.space.z.nbytes + _bytes(made.graph))
+    return CACHE.get(
+        ("scene", key), make, lambda made: made.labeler.space.z.nbytes + _bytes(made.graph)
+    )
 
 
 def _bytes(held: Graph | Graphs) -> int:
     """Roughly, with 200 bytes for each id and label."""
     parts = [held.attributes] if isinstance(held, Graph) else [held.nodes, held.edge_attributes]
     edges = held.adjacency.nnz if isinstance(held, Graph) else held.edges.size
-    values = sum((8 if sp.issparse(part.matrix) else 4) * part.matrix.size for part in parts if part.matrix is not None)
-    return 200 * len(held) + 8 * edges + values + sum(int(part.table.memory_usage().sum()) for part in parts)
+    values = sum(
+        (8 if sp.issparse(part.matrix) else 4) * part.matrix.size
+        for part in parts
+        if part.matrix is not None
+    )
+    return (
+        200 * len(held)
+        + 8 * edges
+        + values
+        + sum(int(part.table.memory_usage().sum()) for part in parts)
+    )

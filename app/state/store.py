@@ -13,11 +13,14 @@ from weakref import WeakValueDictionary
 from app.state import labelling, shared
 from app.state.records import OPTIONS
 from app.state.workspace import INDEX, Workspace
-from engine import Graph, InputError, files, limits, load_model
+from engine import Graph, InputError, load_model
+from engine.core import files, limits
 
 _lock = threading.Lock()
 _recent: dict[str, Workspace] = {}
-_alive: WeakValueDictionary[str, Workspace] = WeakValueDictionary()  # so that one still in use is never loaded twice
+_alive: WeakValueDictionary[str, Workspace] = (
+    WeakValueDictionary()
+)  # so that one still in use is never loaded twice
 
 
 def root() -> Path:
@@ -45,7 +48,9 @@ def get(key: object) -> Workspace:
         while len(_recent) > limits.WORKSPACES_IN_MEMORY:
             del _recent[next(iter(_recent))]
         if workspace.folder.exists():
-            os.utime(workspace.folder)  # the time of last use, from which a hosted workspace expires
+            os.utime(
+                workspace.folder
+            )  # the time of last use, from which a hosted workspace expires
     return workspace
 
 
@@ -60,15 +65,25 @@ def merge_archive(path: Path, workspace: Workspace) -> int:
             raise InputError(f"{path.name} is not a Graphshot workspace: it has no {INDEX}.")
         other = Workspace(Path(scratch))
         datasets = [other.dataset(key) for _, key in other.choices()]
-        datasets = [each for each in datasets if each.key in other.index.datasets or other.has_own_labels(each)]
+        datasets = [
+            each
+            for each in datasets
+            if each.key in other.index.datasets or other.has_own_labels(each)
+        ]
         # Everything is read before anything is changed.
         models = {name: load_model(folder, "cpu") for name, folder in other.models().items()}
         records = {each.key: other.labels(each) for each in datasets if other.has_own_labels(each)}
         limits.check_size(
-            "models in a workspace", len(models) + len(workspace.models()), "With this file, the workspace"
+            "models in a workspace",
+            len(models) + len(workspace.models()),
+            "With this file, the workspace",
         )
         for dataset in datasets:
-            if dataset.files and isinstance(data := dataset.read(), Graph) and dataset.key in records:
+            if (
+                dataset.files
+                and isinstance(data := dataset.read(), Graph)
+                and dataset.key in records
+            ):
                 data.rows([*records[dataset.key].labels, *records[dataset.key].skipped])
         names = {name: workspace.add_model(model) for name, model in models.items()}
         for dataset in sorted(datasets, key=lambda each: each.key in other.index.current.values()):
@@ -77,13 +92,18 @@ def merge_archive(path: Path, workspace: Workspace) -> int:
                 if not dataset.files
                 else workspace.upload(
                     dataset.kind,
-                    {part: str(dataset.folder / part / name) for part, name in dataset.files.items()},
+                    {
+                        part: str(dataset.folder / part / name)
+                        for part, name in dataset.files.items()
+                    },
                     **dataset.model_dump(include=OPTIONS),
                 )
             )
             if record := records.get(dataset.key):
                 if workspace.has_own_labels(mine):
-                    record = labelling.replace(workspace.labels(mine), record.labels, record.classes)
+                    record = labelling.replace(
+                        workspace.labels(mine), record.labels, record.classes
+                    )
                 workspace.save_labels(mine, record)
             workspace.use_model(mine, names.get(dataset.model or "", mine.model))
             if dataset.key in other.index.current.values():
@@ -95,7 +115,11 @@ def sweep() -> None:
     """Let idle workspaces and data leave memory. On a shared host, delete workspaces that have expired."""
     shared.CACHE.trim()
     with _lock:
-        for key in [key for key, each in _recent.items() if time.monotonic() - each.used > 60 * limits.IDLE_MINUTES]:
+        for key in [
+            key
+            for key, each in _recent.items()
+            if time.monotonic() - each.used > 60 * limits.IDLE_MINUTES
+        ]:
             del _recent[key]
         for folder in root().glob("*") if limits.hosted() else ():
             if (

@@ -19,11 +19,13 @@ from typing import Any
 
 from app.state import labelling, shared
 from app.state.records import FORMAT, Dataset, Index, Kind, Labels
-from engine import COLA, InputError, RAHNet, checkpoint, files, limits
+from engine import COLA, InputError, RAHNet
+from engine.api.saved_models import ready_folder
+from engine.core import files, limits
+from engine.core.errors import unreadable
 from engine.data import catalog
-from engine.errors import unreadable
-from engine.models import ready_folder
-from engine.progress import Progress
+from engine.store import checkpoint
+from engine.training.progress import Progress
 
 INDEX = "workspace.json"
 _DAMAGED = "Open a workspace file that Graphshot wrote."
@@ -39,7 +41,9 @@ class Workspace:
             with unreadable("The workspace", _DAMAGED):
                 stored = json.loads(files.read_bytes(folder / INDEX))
                 if stored["format"] != FORMAT:
-                    raise InputError(f"This workspace is in format {stored['format']}. Upgrade Graphshot to open it.")
+                    raise InputError(
+                        f"This workspace is in format {stored['format']}. Upgrade Graphshot to open it."
+                    )
                 self.index = Index.model_validate(stored)
                 if any(
                     key != each.key or (not each.files and key not in catalog.ENTRIES)
@@ -57,20 +61,28 @@ class Workspace:
     def choices(self, kind: Kind | None = None) -> list[tuple[str, str]]:
         """The title and key of each upload and catalog dataset."""
         uploads = [
-            (each.title, each.key) for each in self.index.datasets.values() if each.files and kind in (each.kind, None)
+            (each.title, each.key)
+            for each in self.index.datasets.values()
+            if each.files and kind in (each.kind, None)
         ]
-        return uploads + [(name, name) for name, entry in catalog.ENTRIES.items() if kind in (entry.kind, None)]
+        return uploads + [
+            (name, name) for name, entry in catalog.ENTRIES.items() if kind in (entry.kind, None)
+        ]
 
     def dataset(self, key: object) -> Dataset:
         if isinstance(key, str) and key in self.index.datasets:
-            return self.index.datasets[key].model_copy(update={"folder": self.folder / "uploads" / key})
+            return self.index.datasets[key].model_copy(
+                update={"folder": self.folder / "uploads" / key}
+            )
         if isinstance(key, str) and key in catalog.ENTRIES:
             return Dataset(key=key, title=key, kind=catalog.ENTRIES[key].kind)  # type: ignore[arg-type]
         raise InputError("That dataset is not in this workspace. Choose one from the list.")
 
     def current(self, kind: Kind) -> Dataset:
         key = self.index.current.get(kind)
-        return self.dataset(key if key in {key for _, key in self.choices(kind)} else Index().current[kind])
+        return self.dataset(
+            key if key in {key for _, key in self.choices(kind)} else Index().current[kind]
+        )
 
     def open(self, dataset: Dataset, report: Callable[[Progress], object] | None = None) -> None:
         """Make a dataset the current one, with these options. If it cannot be read, nothing changes."""
@@ -94,7 +106,9 @@ class Workspace:
         key = f"upload-{secrets.token_hex(6)}"
         dataset = staged(kind, sources, self.folder / "uploads" / key, **options)
         titles = {title for title, _ in self.choices()}
-        dataset.title = next(t for n in count(1) if (t := dataset.title + (f" ({n})" if n > 1 else "")) not in titles)
+        dataset.title = next(
+            t for n in count(1) if (t := dataset.title + (f" ({n})" if n > 1 else "")) not in titles
+        )
         try:
             self.open(dataset)
         except BaseException:
@@ -104,7 +118,11 @@ class Workspace:
 
     def remove(self, dataset: Dataset) -> None:
         with self.lock:
-            self._write(datasets={key: each for key, each in self.index.datasets.items() if key != dataset.key})
+            self._write(
+                datasets={
+                    key: each for key, each in self.index.datasets.items() if key != dataset.key
+                }
+            )
             self._labels.pop(dataset.key, None)
             self._labels_path(dataset).unlink(missing_ok=True)
             shutil.rmtree(self.folder / "uploads" / dataset.key, ignore_errors=True)
@@ -127,7 +145,9 @@ class Workspace:
         key = ("first labels", dataset.signature())
         if key not in self.transient:
             graph: Any = shared.data(dataset)
-            self.transient[key] = labelling.start(graph.labels.values(), {} if graph.fully_labelled else graph.labels)
+            self.transient[key] = labelling.start(
+                graph.labels.values(), {} if graph.fully_labelled else graph.labels
+            )
         return self.transient[key]
 
     def has_own_labels(self, dataset: Dataset) -> bool:
@@ -170,9 +190,15 @@ class Workspace:
         with self.lock:
             self.check_room_for_model()
             stem = re.sub(
-                r"[^a-z0-9]+", "-", f"{type(model).__name__} {model.trained_on.split(':')[0][:40]}".lower()
+                r"[^a-z0-9]+",
+                "-",
+                f"{type(model).__name__} {model.trained_on.split(':')[0][:40]}".lower(),
             ).strip("-")
-            name = next(name for n in count(1) if not (self.folder / "models" / (name := f"{stem}-{n}")).exists())
+            name = next(
+                name
+                for n in count(1)
+                if not (self.folder / "models" / (name := f"{stem}-{n}")).exists()
+            )
             self._write()
             model.save(self.folder / "models" / name)
         return name
@@ -190,7 +216,9 @@ class Workspace:
             for dataset in list(self.index.datasets.values()):
                 if dataset.model == name:
                     self.use_model(dataset, None)
-            (folder / checkpoint.CONFIG).unlink()  # first, so that a cut-off deletion leaves no broken model
+            (
+                folder / checkpoint.CONFIG
+            ).unlink()  # first, so that a cut-off deletion leaves no broken model
             shutil.rmtree(folder)
 
 
@@ -205,4 +233,6 @@ def staged(kind: Kind, sources: Mapping[str, str | None], folder: Path, **option
             limits.check_size("bytes in an upload", path.stat().st_size, path.name)
             (draft / part).mkdir(parents=True)
             shutil.copyfile(path, draft / part / names[part])
-    return Dataset(key=folder.name, title=names["source"], kind=kind, files=names, folder=folder, **options)  # type: ignore[arg-type]
+    return Dataset(
+        key=folder.name, title=names["source"], kind=kind, files=names, folder=folder, **options
+    )  # type: ignore[arg-type]

@@ -8,18 +8,19 @@ from typing import Any
 import gradio as gr
 
 from app.figures.compare import comparison
+from app.jobs.work import Call
 from app.state import shared
 from app.state.workspace import Workspace
 from app.tabs.page import Page
 from app.tabs.progress import JobView
 from app.tabs.rare.tab import imbalance_input, imbalance_of
-from app.training.work import Call
 from app.widgets.components import panel, plots
 from app.widgets.markup import note, table, tag
-from engine import InputError, files
+from engine import InputError
 from engine.compare import plan
 from engine.compare.results import Results
 from engine.compare.run import benchmark_steps
+from engine.core import files
 from engine.fewshot.episodes import PROTOCOLS
 
 _METHODS = "methods"
@@ -49,7 +50,12 @@ class CompareTab:
         loose: dict[str, Any] = {"allow_custom_value": True}  # the handlers check them
         with gr.Row(elem_classes="gs-actions"):
             self.dataset = gr.Dropdown(
-                ["Digits"], label="Dataset", scale=2, min_width=160, elem_id="compare-dataset", **loose
+                ["Digits"],
+                label="Dataset",
+                scale=2,
+                min_width=160,
+                elem_id="compare-dataset",
+                **loose,
             )
             self.study = gr.Dropdown(
                 _questions("nodes"),
@@ -71,7 +77,9 @@ class CompareTab:
             for kind, names in plan.METHODS.items()
         }
         with gr.Row():
-            self.runs = gr.Number(3, label="Runs", precision=0, min_width=80, elem_id="compare-runs")
+            self.runs = gr.Number(
+                3, label="Runs", precision=0, min_width=80, elem_id="compare-runs"
+            )
             self.n_way = gr.Number(2, label="Ways (N)", precision=0, min_width=80)
             self.k_shot = gr.Number(5, label="Shots (k)", precision=0, min_width=80)
             self.protocol = gr.Dropdown(list(PROTOCOLS), label="Protocol", min_width=150)
@@ -85,7 +93,9 @@ class CompareTab:
             )
         self.job.place(with_curves=False)
         self.table, self.plots = panel("compare-table"), plots("compare-plots")
-        self.download = gr.Button("Download the results (CSV, Markdown and settings)", visible=False)
+        self.download = gr.Button(
+            "Download the results (CSV, Markdown and settings)", visible=False
+        )
         self.results = [self.table, self.plots, self.download]
         self.form = [
             self.dataset,
@@ -112,7 +122,9 @@ class CompareTab:
             }
         rows, setup = results.table, results.setup
         rows = rows.drop(columns="note") if not rows["note"].any() else rows
-        about = f"{setup['data']}. Seeds {', '.join(map(str, setup['seeds']))}, on {setup['hardware']}."
+        about = (
+            f"{setup['data']}. Seeds {', '.join(map(str, setup['seeds']))}, on {setup['hardware']}."
+        )
         return {
             self.table: tag("div.gs-results", table(rows.rename(columns=_HEADINGS)), note(about)),
             self.plots: gr.update(figures=comparison(results)),
@@ -191,7 +203,9 @@ def _comparing(
     )
     if study in _STUDIES and recipe in _BASES:  # by name only: neither is ever a path here
         recipe = "paper-quick" if (recipe, dataset.kind) == ("paper", "nodes") else recipe
-        options |= {"study": study, "recipe": recipe} | ({"protocol": None} if _STUDIES[study].protocol else {})
+        options |= {"study": study, "recipe": recipe} | (
+            {"protocol": None} if _STUDIES[study].protocol else {}
+        )
     elif not (methods := for_nodes if dataset.kind == "nodes" else for_graphs):
         raise InputError("Tick at least one method.")
     else:

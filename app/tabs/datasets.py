@@ -61,7 +61,9 @@ class DatasetPicker:
             gr.HTML(note(_HELP[self.kind][2]))
             self.files = file_inputs(self.kind, f"{self.kind}-upload")
             with gr.Row(elem_classes="gs-actions"):
-                self.column = gr.Textbox(label="Class column", placeholder="Guessed if empty", max_length=200)
+                self.column = gr.Textbox(
+                    label="Class column", placeholder="Guessed if empty", max_length=200
+                )
                 self.weights = gr.Checkbox(True, label="Use edge weights")
                 self.load = gr.Button("Load", variant="primary", elem_id=f"{self.kind}-load")
             self.report = panel(f"{self.kind}-report")
@@ -75,14 +77,20 @@ class DatasetPicker:
         data, entry = shared.data(dataset), catalog.ENTRIES.get(dataset.key)
         return {
             self.choice: gr.update(choices=workspace.choices(self.kind), value=dataset.key),
-            self.about: note(f"{entry.about}. Credit: {entry.credit}." if entry else data.report.summary),
+            self.about: note(
+                f"{entry.about}. Credit: {entry.credit}." if entry else data.report.summary
+            ),
             self.report: _report(dataset),
         }
 
-    def wire(self, page: Page, show: Callable[[Workspace], dict[Any, Any]], outputs: list[Any]) -> None:
+    def wire(
+        self, page: Page, show: Callable[[Workspace], dict[Any, Any]], outputs: list[Any]
+    ) -> None:
         """`show` redraws the whole tab, whose `outputs` include this picker's."""
 
-        def attempt(workspace: Workspace, change: Callable[[], object], where: gr.HTML) -> dict[Any, Any]:
+        def attempt(
+            workspace: Workspace, change: Callable[[], object], where: gr.HTML
+        ) -> dict[Any, Any]:
             try:
                 change()
             except InputError as error:  # what was loaded stays
@@ -90,25 +98,42 @@ class DatasetPicker:
                 return shown | {where: tag("div.gs-failed", problem(error), shown[where])}
             return show(workspace)
 
-        def choose(workspace: Workspace, key: str, progress: gr.Progress = gr.Progress()) -> dict[Any, Any]:  # noqa: B008
-            return attempt(workspace, lambda: workspace.open(workspace.dataset(key), reporter(progress)), self.about)
+        def choose(
+            workspace: Workspace, key: str, progress: gr.Progress = gr.Progress()
+        ) -> dict[Any, Any]:  # noqa: B008
+            return attempt(
+                workspace,
+                lambda: workspace.open(workspace.dataset(key), reporter(progress)),
+                self.about,
+            )
 
         def upload(
             workspace: Workspace, source: str, nodes: str, labels: str, column: str, weights: bool
         ) -> dict[Any, Any]:
             sources = {"source": source, "nodes": nodes, "labels": labels}
             options = {"label_column": str(column or "").strip() or None, "weights": bool(weights)}
-            return attempt(workspace, lambda: workspace.upload(self.kind, sources, **options), self.report)
+            return attempt(
+                workspace, lambda: workspace.upload(self.kind, sources, **options), self.report
+            )
 
         def correct(workspace: Workspace, event: gr.EventData) -> dict[Any, Any]:
             sent = payload(event)
             dataset = workspace.dataset(sent.get("dataset"))
             if sent.get("act") == "remove":
                 return attempt(workspace, lambda: workspace.remove(dataset), self.report)
-            return attempt(workspace, lambda: _set_roles(workspace, dataset, sent["fields"]), self.report)
+            return attempt(
+                workspace, lambda: _set_roles(workspace, dataset, sent["fields"]), self.report
+            )
 
         busy = {"show_progress": "full", "show_progress_on": self.choice}
-        page.heavy(self.choice.select, choose, [self.choice], outputs, api_name=f"{self.kind}_choose", **busy)
+        page.heavy(
+            self.choice.select,
+            choose,
+            [self.choice],
+            outputs,
+            api_name=f"{self.kind}_choose",
+            **busy,
+        )
         busy["show_progress_on"] = self.files[0]
         page.heavy(
             self.load.click,
@@ -118,23 +143,35 @@ class DatasetPicker:
             api_name=f"{self.kind}_upload",
             **busy,
         )
-        page.heavy(self.report.submit, correct, (), outputs, api_name=f"{self.kind}_correct", **busy)
+        page.heavy(
+            self.report.submit, correct, (), outputs, api_name=f"{self.kind}_correct", **busy
+        )
 
 
 def _report(dataset: Dataset) -> Markup:
     report = shared.data(dataset).report
     parts = [tag("h3", "Import report"), tag("ul", [tag("li", line) for line in report.lines()])]
     if dataset.files:
-        tables = [("Node", report.roles, ROLES)] + [("Edge", report.edge_roles, EDGE_ROLES)] * (dataset.kind == "nodes")
-        editable = not dataset.files["source"].lower().endswith(".zip") and any(roles for _, roles, _ in tables)
+        tables = [("Node", report.roles, ROLES)] + [("Edge", report.edge_roles, EDGE_ROLES)] * (
+            dataset.kind == "nodes"
+        )
+        editable = not dataset.files["source"].lower().endswith(".zip") and any(
+            roles for _, roles, _ in tables
+        )
         for table, roles, options in tables if editable else []:
             boxes = [
-                tag("label", column, select(f"{table}:{column}", options, role, f"Role of {column}"))
+                tag(
+                    "label", column, select(f"{table}:{column}", options, role, f"Role of {column}")
+                )
                 for column, role in list(roles.items())[:_EDITABLE]
             ]
             more = f" (the first {_EDITABLE})" if len(roles) > _EDITABLE else ""
-            parts += [tag("h4", f"{table} columns{more}"), tag("div.gs-fields", boxes)] if boxes else []
-        remove = button("Remove this upload", "remove", confirm="Remove this upload and its labels for good?")
+            parts += (
+                [tag("h4", f"{table} columns{more}"), tag("div.gs-fields", boxes)] if boxes else []
+            )
+        remove = button(
+            "Remove this upload", "remove", confirm="Remove this upload and its labels for good?"
+        )
         parts.append(tag("div.gs-row", editable and button("Apply these roles", "roles"), remove))
     return tag("div.gs-box", parts, data_dataset=dataset.key)
 
@@ -145,11 +182,16 @@ def _set_roles(workspace: Workspace, dataset: Dataset, fields: dict[str, str]) -
         raise InputError("A catalog dataset's columns are fixed.")
     before = shared.data(dataset)
     roles, edge_roles = (
-        {name[5:]: role for name, role in fields.items() if name.startswith(table)} for table in ("Node:", "Edge:")
+        {name[5:]: role for name, role in fields.items() if name.startswith(table)}
+        for table in ("Node:", "Edge:")
     )
     for single in ("class", "id"):  # choosing a new one is enough; the old one need not be unset
         if any(role == single != before.report.roles.get(column) for column, role in roles.items()):
-            roles |= {c: "ignore" for c, role in before.report.roles.items() if role == single == roles.get(c)}
+            roles |= {
+                c: "ignore"
+                for c, role in before.report.roles.items()
+                if role == single == roles.get(c)
+            }
     changed = dataset.model_copy(
         update={
             "roles": roles,

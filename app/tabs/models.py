@@ -15,7 +15,9 @@ from app.tabs.page import Page
 from app.tabs.rare.inspection import inspect
 from app.widgets.components import panel
 from app.widgets.markup import Markup, note, table, tag
-from engine import COLA, InputError, checkpoint, files, hub, limits
+from engine import COLA, InputError
+from engine.core import files, limits
+from engine.store import checkpoint, hub
 
 
 def _token(login: gr.OAuthToken | None) -> hub.Token:
@@ -38,8 +40,17 @@ def _listing(workspace: Workspace) -> Markup:
             ]
         except (ValueError, KeyError, TypeError, AttributeError):
             about = ["damaged", "", "", "", float("nan")]
-        used = ", ".join(each.title for each in workspace.index.datasets.values() if each.model == name)
-        rows.append([name, *about, used, time.strftime("%Y-%m-%d %H:%M", time.gmtime(folder.stat().st_mtime))])
+        used = ", ".join(
+            each.title for each in workspace.index.datasets.values() if each.model == name
+        )
+        rows.append(
+            [
+                name,
+                *about,
+                used,
+                time.strftime("%Y-%m-%d %H:%M", time.gmtime(folder.stat().st_mtime)),
+            ]
+        )
     if not rows:
         return tag(
             "div.gs-step",
@@ -67,7 +78,12 @@ class ModelsTab:
         self.listing = panel("models-list")
         with gr.Row(elem_classes="gs-actions"):
             self.choice = gr.Dropdown(
-                [], label="Model", scale=2, min_width=200, allow_custom_value=True, elem_id="models-choice"
+                [],
+                label="Model",
+                scale=2,
+                min_width=200,
+                allow_custom_value=True,
+                elem_id="models-choice",
             )
             self.use = gr.Button("Use on the open dataset", variant="primary", min_width=220)
             self.download, self.delete = (
@@ -90,7 +106,9 @@ class ModelsTab:
             if os.environ.get("SPACE_ID"):  # anywhere else this button raises
                 gr.LoginButton()
             with gr.Row(elem_classes="gs-actions"):
-                self.repository = gr.Textbox(label="Repository", placeholder="owner/name", max_length=200, scale=2)
+                self.repository = gr.Textbox(
+                    label="Repository", placeholder="owner/name", max_length=200, scale=2
+                )
                 self.private = gr.Checkbox(True, label="Private", min_width=100)
                 self.push, self.pull = (
                     gr.Button("Push the model", min_width=140),
@@ -103,21 +121,30 @@ class ModelsTab:
                 else "It stays on this machine until you delete it."
             )
             gr.HTML(
-                note(f"Your workspace holds your uploads, labels and models, and this browser remembers it. {kept}")
+                note(
+                    f"Your workspace holds your uploads, labels and models, and this browser remembers it. {kept}"
+                )
             )
             with gr.Row():
                 self.save = gr.Button("Download the workspace", min_width=200)
                 self.open = gr.UploadButton(
-                    "Open a workspace file", file_types=[".zip"], min_width=200, elem_id="workspace-open"
+                    "Open a workspace file",
+                    file_types=[".zip"],
+                    min_width=200,
+                    elem_id="workspace-open",
                 )
                 self.add = gr.UploadButton(
                     "Upload a model's zip", file_types=[".zip"], min_width=200, elem_id="model-add"
                 )
         self.outputs = [self.listing, self.choice, self.said]
 
-    def show(self, workspace: Workspace, chosen: str | None = None, said: object = None) -> dict[Any, Any]:
+    def show(
+        self, workspace: Workspace, chosen: str | None = None, said: object = None
+    ) -> dict[Any, Any]:
         names = list(workspace.models())
-        choice = gr.update(choices=names, value=chosen if chosen in names else next(iter(names), None))
+        choice = gr.update(
+            choices=names, value=chosen if chosen in names else next(iter(names), None)
+        )
         return {
             self.listing: _listing(workspace),
             self.choice: choice,
@@ -132,7 +159,9 @@ class ModelsTab:
             folder = workspace.model_folder(name)
             nodes = isinstance(shared.model(folder), COLA)
             dataset = workspace.current("nodes" if nodes else "graphs")
-            (shared.scene if nodes else inspect)(dataset, folder)  # fails here if the model does not fit
+            (shared.scene if nodes else inspect)(
+                dataset, folder
+            )  # fails here if the model does not fit
             workspace.use_model(dataset, name)
             return self.show(
                 workspace,
@@ -155,17 +184,27 @@ class ModelsTab:
         ) -> dict[Any, Any]:
             model = shared.model(workspace.model_folder(name))
             if _token(login) is False:
-                raise InputError("Sign in with Hugging Face first. A push is made with your own login.")
+                raise InputError(
+                    "Sign in with Hugging Face first. A push is made with your own login."
+                )
             address = hub.push_model(model, str(repository), private is not False, _token(login))
             return self.show(
                 workspace,
                 name,
-                ["Pushed to ", tag("a", address, href=address, target="_blank", rel="noopener"), "."],
+                [
+                    "Pushed to ",
+                    tag("a", address, href=address, target="_blank", rel="noopener"),
+                    ".",
+                ],
             )
 
-        def pull_model(workspace: Workspace, repository: str, login: gr.OAuthToken | None = None) -> dict[Any, Any]:
+        def pull_model(
+            workspace: Workspace, repository: str, login: gr.OAuthToken | None = None
+        ) -> dict[Any, Any]:
             name = workspace.add_model(
-                engine.load_model(hub.PREFIX + hub.repository(str(repository)), "cpu", _token(login))
+                engine.load_model(
+                    hub.PREFIX + hub.repository(str(repository)), "cpu", _token(login)
+                )
             )
             return self.show(workspace, name, f"Pulled it as {name}.")
 
@@ -180,7 +219,9 @@ class ModelsTab:
         def export_workspace(workspace: Workspace, folder: Path) -> Path:
             with workspace.lock:
                 if not (workspace.folder / INDEX).exists():
-                    raise InputError("Your workspace is still empty. Label a node or upload a graph first.")
+                    raise InputError(
+                        "Your workspace is still empty. Label a node or upload a graph first."
+                    )
                 files.pack(workspace.folder, folder / "graphshot-workspace.zip")
             return folder / "graphshot-workspace.zip"
 
@@ -198,7 +239,13 @@ class ModelsTab:
         confirm = "(key, name) => [key, !name || confirm(`Delete ${name} for good?`) ? name : '']"
         page.on(self.delete.click, delete_model, [self.choice], self.outputs, js=confirm)
         busy["show_progress_on"] = self.repository
-        page.heavy(self.push.click, push_model, [self.choice, self.repository, self.private], self.outputs, **busy)
+        page.heavy(
+            self.push.click,
+            push_model,
+            [self.choice, self.repository, self.private],
+            self.outputs,
+            **busy,
+        )
         page.heavy(self.pull.click, pull_model, [self.repository], self.outputs, **busy)
         page.heavy(self.add.upload, add_model, [self.add], self.outputs)
         page.heavy(self.open.upload, open_workspace, [self.open], self.outputs)

@@ -15,8 +15,8 @@ from app.state import store
 from app.state.workspace import Workspace
 from app.widgets.markup import escape
 from engine import InputError
-from engine.errors import explain_failure
-from engine.progress import Progress
+from engine.core.errors import explain_failure
+from engine.training.progress import Progress
 
 _SAVE = """(file) => {
   if (file) Object.assign(document.createElement("a"), { href: file.url, download: file.orig_name }).click();
@@ -30,7 +30,10 @@ def told_plainly() -> Iterator[None]:
         yield
     except (InputError, OSError, MemoryError) as error:
         raise gr.Error(
-            escape(explain_failure(error)), title="That did not work", duration=20, print_exception=False
+            escape(explain_failure(error)),
+            title="That did not work",
+            duration=20,
+            print_exception=False,
         ) from None
 
 
@@ -82,18 +85,24 @@ class Page:
             "concurrency_limit": None,
             "api_name": handler.__name__,
         }
-        return trigger(with_workspace(handler), [self.key, *inputs], list(outputs), **defaults | options)
+        return trigger(
+            with_workspace(handler), [self.key, *inputs], list(outputs), **defaults | options
+        )
 
     def heavy(self, *arguments: Any, **options: Any) -> Any:
         """`on`, for work that may take much memory or time. Only a few such run at once."""
         return self.on(*arguments, concurrency_limit=3, concurrency_id="heavy", **options)
 
-    def on_download(self, trigger: Callable[..., Any], write: Callable[..., Path], inputs: Any = ()) -> None:
+    def on_download(
+        self, trigger: Callable[..., Any], write: Callable[..., Path], inputs: Any = ()
+    ) -> None:
         """Hand the browser the file that `write(workspace, folder, *inputs)` makes in `folder`."""
 
         def download(workspace: Workspace, *values: Any) -> str | None:
             with tempfile.TemporaryDirectory() as folder:
-                return self.file.move_resource_to_block_cache(write(workspace, Path(folder), *values))
+                return self.file.move_resource_to_block_cache(
+                    write(workspace, Path(folder), *values)
+                )
 
         made = self.heavy(trigger, download, inputs, [self.file], api_name=write.__name__)
         made.success(None, self.file, js=_SAVE)

@@ -7,10 +7,10 @@ import gradio as gr
 
 from app import environment
 from app.figures.scores import curves
+from app.jobs.queue import Job, queue
+from app.jobs.work import Call
 from app.state.workspace import Workspace
 from app.tabs.page import Page
-from app.training.jobs import Job, queue
-from app.training.work import Call
 from app.widgets.components import panel, plots
 from app.widgets.markup import Markup, note, problem, tag
 from engine import InputError
@@ -23,8 +23,12 @@ class JobView:
 
     def __init__(self, name: str, label: str) -> None:
         self.name = name
-        self.start = gr.Button(label, variant="primary", scale=1, min_width=130, elem_id=f"{name}-start")
-        self.stop = gr.Button("Stop", interactive=False, scale=1, min_width=80, elem_id=f"{name}-stop")
+        self.start = gr.Button(
+            label, variant="primary", scale=1, min_width=130, elem_id=f"{name}-start"
+        )
+        self.stop = gr.Button(
+            "Stop", interactive=False, scale=1, min_width=80, elem_id=f"{name}-stop"
+        )
 
     def place(self, with_curves: bool = True) -> None:
         self.status, self.with_curves = panel(f"{self.name}-status"), with_curves
@@ -87,13 +91,20 @@ class JobView:
             self.start: gr.update(interactive=not running),
             self.stop: gr.update(interactive=running),
             self.status: _running(job) if running else _ended(job),
-            self.curves: gr.update(figures=curves(job.curves) if self.with_curves and not job.stopped.is_set() else []),
+            self.curves: gr.update(
+                figures=curves(job.curves) if self.with_curves and not job.stopped.is_set() else []
+            ),
         }
 
 
 def _running(job: Job) -> Markup:
     if ahead := queue().ahead_of(job):
-        return tag("div.gs-step", f"Waiting in the queue: you are number {ahead}.", tag("progress"), role="status")
+        return tag(
+            "div.gs-step",
+            f"Waiting in the queue: you are number {ahead}.",
+            tag("progress"),
+            role="status",
+        )
     record = job.latest
     done = f": {record.step:,} of {record.total:,}" if record.total else "…"
     bar = tag("progress", value=record.step, max=record.total) if record.total else tag("progress")
@@ -103,4 +114,6 @@ def _running(job: Job) -> Markup:
 def _ended(job: Job) -> Markup:
     if job.error:
         return problem(job.error)
-    return note("Stopped. What you had before is unchanged." if job.stopped.is_set() else "Finished.")
+    return note(
+        "Stopped. What you had before is unchanged." if job.stopped.is_set() else "Finished."
+    )

@@ -6,7 +6,7 @@ import gradio as gr
 import yaml
 
 from engine import COLA, InputError, RAHNet
-from engine.errors import unreadable
+from engine.core.errors import unreadable
 
 M = TypeVar("M", COLA, RAHNet)
 _RECIPES = ("default", "paper")
@@ -37,7 +37,9 @@ def model(kind: type[M], recipe: str, seed: int, changes: str | None) -> M:
     if recipe not in _RECIPES:
         raise InputError("Choose the default or the paper recipe.")
     changes = str(changes or "")[:500]
-    with unreadable("The changes to the recipe", "Write them as 'name: value', with commas between."):
+    with unreadable(
+        "The changes to the recipe", "Write them as 'name: value', with commas between."
+    ):
         if "*" in changes:  # YAML's aliases can make a few bytes into billions of values
             raise ValueError("'*' has no meaning here")
         settings = {str(name): value for name, value in yaml.safe_load(f"{{{changes}}}").items()}

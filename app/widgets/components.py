@@ -30,4 +30,6 @@ def plots(name: str, style: str = "wide", **options: Any) -> gr.HTML:
 def panel(name: str, value: str = "") -> gr.HTML:
     """HTML from `markup`. It fires `submit` when one of its buttons is pressed, by mouse or by key."""
     script = (HERE / "panel.js").read_text(encoding="utf-8")
-    return gr.HTML(value, js_on_load=script, apply_default_css=False, elem_id=name, elem_classes="gs-panel")
+    return gr.HTML(
+        value, js_on_load=script, apply_default_css=False, elem_id=name, elem_classes="gs-panel"
+    )

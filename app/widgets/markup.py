@@ -29,11 +29,18 @@ def tag(kind: str, /, *children: object, **attributes: object) -> Markup:
         for key, value in attributes.items()
         if value is not None and value is not False
     )
-    return Markup(f"<{name}{written}>" + ("" if name in ("input", "img") else f"{escape(children)}</{name}>"))
+    return Markup(
+        f"<{name}{written}>" + ("" if name in ("input", "img") else f"{escape(children)}</{name}>")
+    )
 
 
 def button(
-    label: object, act: str, kind: str = "", disabled: bool = False, title: str | None = None, **data: object
+    label: object,
+    act: str,
+    kind: str = "",
+    disabled: bool = False,
+    title: str | None = None,
+    **data: object,
 ) -> Markup:
     """A button whose click reaches Python as `{"act": act, **data}`, with the panel's fields."""
     values = {f"data_{key}": value for key, value in data.items()}
@@ -79,7 +86,10 @@ def problem(message: object) -> Markup:
 
 
 def tiles(values: Iterable[tuple[str, str]]) -> Markup:
-    return tag("div.gs-tiles", [tag("div.gs-tile", tag("b", value), tag("span", label)) for value, label in values])
+    return tag(
+        "div.gs-tiles",
+        [tag("div.gs-tile", tag("b", value), tag("span", label)) for value, label in values],
+    )
 
 
 def table(frame: pd.DataFrame) -> Markup:
@@ -89,6 +99,8 @@ def table(frame: pd.DataFrame) -> Markup:
         return tag("td", value)
 
     numeric = frame.select_dtypes("number")
-    head = tag("tr", [tag("th.gs-number" if name in numeric else "th", name) for name in frame.columns])
+    head = tag(
+        "tr", [tag("th.gs-number" if name in numeric else "th", name) for name in frame.columns]
+    )
     rows = [tag("tr", [cell(value) for value in row]) for row in frame.itertuples(index=False)]
     return tag("div.gs-scroll", tag("table.gs-table", head, rows))

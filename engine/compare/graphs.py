@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 import torch
 
+from engine.compare.baselines.forest import Forest
 from engine.compare.plan import Variant
 from engine.compare.results import Run
 from engine.data.collection import Graphs
-from engine.layout import lay_out
 from engine.longtail.corpus import Pretrained
 from engine.longtail.evaluate import evaluate_graphs
-from engine.longtail.forest import Forest
 from engine.longtail.rahnet import RAHNet
-from engine.neighbours import sample_rows
-from engine.progress import Steps
+from engine.numerics.layout import lay_out
+from engine.numerics.neighbours import sample_rows
+from engine.training.progress import Steps
 
 _INSPECTED = 1_000  # training graphs behind the plots
 
@@ -51,7 +51,9 @@ class GraphTrial:
                     100 * (found.match_label == found.id.map(self.test.labels)).mean()
                 )
                 if model.settings.vote:
-                    run.more["without the vote"] = evaluate_graphs(model, self.test, retrieval=False).balanced_accuracy
+                    run.more["without the vote"] = evaluate_graphs(
+                        model, self.test, retrieval=False
+                    ).balanced_accuracy
             if self.inspect:
                 run.details = _inspect(model, self.train.labelled())
         return run
@@ -62,9 +64,13 @@ def _inspect(model: RAHNet, train: Graphs) -> dict[str, pd.DataFrame]:
     details, classes = {}, model.classes
     if model.settings.classifier_steps:
         before, after = model.weight_norms()
-        details["weight-norms"] = pd.DataFrame({"class": classes, "before stage two": before, "after stage two": after})
+        details["weight-norms"] = pd.DataFrame(
+            {"class": classes, "before stage two": before, "after stage two": after}
+        )
     if model.settings.retrieved:
-        found = model.retrieve(train.take(sample_rows(len(train), _INSPECTED).numpy()), model.settings.retrieved)
+        found = model.retrieve(
+            train.take(sample_rows(len(train), _INSPECTED).numpy()), model.settings.retrieved
+        )
         own = pd.Series(model.class_sizes) / len(train)
         retrieved = found.match_label.value_counts(normalize=True).reindex(classes, fill_value=0)
         after = (own + model.settings.retrieved * retrieved) / (1 + model.settings.retrieved)
@@ -77,11 +83,16 @@ def _inspect(model: RAHNet, train: Graphs) -> dict[str, pd.DataFrame]:
         )
         tail = train.targets(classes) == len(classes) - 1
         matched = np.isin(
-            train.ids, model.retrieve(train.take(np.flatnonzero(tail)), model.settings.retrieved).match_id
+            train.ids,
+            model.retrieve(train.take(np.flatnonzero(tail)), model.settings.retrieved).match_id,
         )
-        rows = np.union1d(sample_rows(len(train), _INSPECTED).numpy(), np.flatnonzero(tail | matched))
+        rows = np.union1d(
+            sample_rows(len(train), _INSPECTED).numpy(), np.flatnonzero(tail | matched)
+        )
         shown = train.take(rows)
         x, y = lay_out(model.embed(shown)).T
         role = np.select([tail[rows], matched[rows]], ["rarest class", "retrieved for it"], "other")
-        details["tail-map"] = pd.DataFrame({"x": x, "y": y, "class": list(shown.labels.values()), "role": role})
+        details["tail-map"] = pd.DataFrame(
+            {"x": x, "y": y, "class": list(shown.labels.values()), "role": role}
+        )
     return details

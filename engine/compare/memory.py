@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import psutil
 import torch
 
-from engine.limits import MB
+from engine.core.limits import MB
 
 
 @dataclass

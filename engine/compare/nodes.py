@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import torch
 
+from engine.api.evaluate import score_episodes
+from engine.api.labeler import Labeler
+from engine.compare.baselines import nodes as baselines
 from engine.compare.plan import Variant
 from engine.compare.results import Run
+from engine.core.errors import InputError
 from engine.data.graph import Graph
-from engine.device import seeded
-from engine.errors import InputError
-from engine.fewshot import baselines
 from engine.fewshot.cola import COLA
 from engine.fewshot.episodes import Episodes, draw_episodes, split_classes
-from engine.fewshot.evaluate import score_episodes
-from engine.fewshot.labeler import Labeler
 from engine.fewshot.space import Space
-from engine.progress import Progress, Steps, retold
+from engine.training.progress import Progress, Steps, map_progress
+from engine.training.seeding import seeded
 
 
 @dataclass
@@ -43,13 +43,17 @@ class NodeTrial:
         protocol: str,
     ) -> "NodeTrial":
         split = split_classes(graph, n_way, seed) if protocol == "class-split" else None
-        episodes = draw_episodes(graph, n_way, k_shot, 20, n_tasks, seed, split[2] if split else None)
+        episodes = draw_episodes(
+            graph, n_way, k_shot, 20, n_tasks, seed, split[2] if split else None
+        )
         return cls(graph, seed, device, episodes, split)
 
     def run(self, variant: Variant) -> Steps[Run]:
         if variant.recipe:
             return (yield from self._cola(variant))
-        return self._scored((yield from seeded(self._baseline(variant.name), self.seed, self.device)))
+        return self._scored(
+            (yield from seeded(self._baseline(variant.name), self.seed, self.device))
+        )
 
     def _scored(self, ways: np.ndarray) -> Run:
         scores = score_episodes(self.graph, self.episodes, ways)
@@ -57,17 +61,23 @@ class NodeTrial:
 
     def _classes(self, who: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if self.split is None:
-            raise InputError(f"{who} needs classes set aside for training: use the class-split protocol.")
+            raise InputError(
+                f"{who} needs classes set aside for training: use the class-split protocol."
+            )
         return self.split
 
     def _cola(self, variant: Variant) -> Steps[Run]:
         settings, graph = dict(variant.settings), self.graph
         if (part := settings.pop("train_on", "all")) != "all":
             if part not in ("test-classes", "other-classes"):
-                raise InputError(f"train_on must be all, test-classes or other-classes, not '{part}'.")
+                raise InputError(
+                    f"train_on must be all, test-classes or other-classes, not '{part}'."
+                )
             tested = np.isin(graph.targets()[0], self._classes("train_on")[2])
             graph = graph.subgraph(np.flatnonzero(tested == (part == "test-classes")))
-        if COLA(str(variant.recipe)).settings.classifier == "logistic":  # the paper trains on tasks like the test's
+        if (
+            COLA(str(variant.recipe)).settings.classifier == "logistic"
+        ):  # the paper trains on tasks like the test's
             settings = dict(zip(("ways", "shots"), self.episodes.support.shape[1:])) | settings
         model, curve = COLA(str(variant.recipe), self.seed, self.device, **settings), []
 
@@ -75,9 +85,12 @@ class NodeTrial:
             curve.append({"step": record.step, **record.metrics})
             return record
 
-        yield from retold(model.fit_steps(graph), note)
+        yield from map_progress(model.fit_steps(graph), note)
         run = self._scored(Labeler(self.graph, model).solve(self.episodes))
-        run.settings, run.details = dataclasses.asdict(model.settings), {"training": pd.DataFrame(curve)}
+        run.settings, run.details = (
+            dataclasses.asdict(model.settings),
+            {"training": pd.DataFrame(curve)},
+        )
         run.more = {"true-label ratio": 100 * curve[-1].get("true-label ratio", np.nan)}
         return run
 
@@ -97,4 +110,6 @@ class NodeTrial:
                 )
             return (yield from baselines.protonet(source, graph, episodes, classes, self.seed))
         embedding = yield from {"grace": baselines.grace, "sugrl": baselines.sugrl}[name](source)
-        return Labeler.from_space(graph, Space.of({"embedding": embedding}, {"embedding": 1})).solve(episodes)
+        return Labeler.from_space(
+            graph, Space.of({"embedding": embedding}, {"embedding": 1})
+        ).solve(episodes)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from engine import files
+from engine.core import files
 from engine.data.export import write_table
 
 
@@ -41,7 +41,10 @@ class Results:
         write_table(self.table.round(2), path)
         files.write_text(path.with_suffix(".md"), self.markdown())
         files.write_text(path.with_suffix(".json"), json.dumps(self.setup, indent=1))
-        for name, table in {"per-class": self.per_class.reset_index(names="class"), **self.details}.items():
+        for name, table in {
+            "per-class": self.per_class.reset_index(names="class"),
+            **self.details,
+        }.items():
             write_table(table.round(4), path.with_suffix(f".{name}.csv"))
 
 
@@ -49,8 +52,16 @@ def markdown(table: pd.DataFrame, digits: int = 1) -> str:
     """A table without its empty columns, in which a user's text stays text."""
 
     def cell(value: Any) -> str:
-        text = "" if pd.isna(value) else f"{value:.{digits}f}" if isinstance(value, float) else str(value)
-        return "".join(f"\\{mark}" if mark in "|<>[]*`\\" else mark for mark in text.replace("\n", " "))
+        text = (
+            ""
+            if pd.isna(value)
+            else f"{value:.{digits}f}"
+            if isinstance(value, float)
+            else str(value)
+        )
+        return "".join(
+            f"\\{mark}" if mark in "|<>[]*`\\" else mark for mark in text.replace("\n", " ")
+        )
 
     table = table.loc[:, [column for column, cells in table.items() if any(map(cell, cells))]]
     rows = [list(table.columns), ["---"] * table.shape[1], *table.itertuples(index=False)]

@@ -13,20 +13,21 @@ import numpy as np
 import pandas as pd
 import torch
 
-from engine import limits, metrics
 from engine.compare import plan
 from engine.compare.graphs import GraphTrial
 from engine.compare.memory import measure
 from engine.compare.nodes import NodeTrial
 from engine.compare.results import Results, Run
+from engine.core import limits
+from engine.core.errors import InputError, explain_failure
 from engine.data.export import check_format
 from engine.data.graph import Graph
-from engine.data.load import load
-from engine.device import Device, pick_device
-from engine.errors import InputError, explain_failure
 from engine.fewshot.episodes import check_protocol
+from engine.loading.load import load
 from engine.longtail.splits import split_for
-from engine.progress import Progress, Steps, finish, retold
+from engine.numerics import metrics
+from engine.training.devices import Device, pick_device
+from engine.training.progress import Progress, Steps, finish, map_progress
 
 
 def benchmark(data: Any, methods: Sequence[str] | str | None = None, **options: Any) -> Results:
@@ -63,7 +64,9 @@ def benchmark_steps(
         raise InputError("Give methods or a study, not both.")
     planned = plan.read_studies(study, recipe) if study else None
     if planned and planned.kind != kind:
-        raise InputError(f"The study '{study}' is for {planned.kind}, and {data.name} has {kind} to classify.")
+        raise InputError(
+            f"The study '{study}' is for {planned.kind}, and {data.name} has {kind} to classify."
+        )
     protocol = protocol or (planned and planned.protocol) or "all-classes"
     check_protocol(protocol)
     variants = planned.variants if planned else plan.methods(kind, methods, protocol)
@@ -73,13 +76,18 @@ def benchmark_steps(
     setup: dict[str, Any] = {"data": repr(data), "study": study, "seeds": seeds}
     if isinstance(data, Graph):
         if imbalance is not None:
-            raise InputError(f"An imbalance is simulated on a collection, and {data.name} is one graph. Leave it out.")
-        trials = [NodeTrial.draw(data, each, chosen, n_way, k_shot, n_tasks, protocol) for each in seeds]
+            raise InputError(
+                f"An imbalance is simulated on a collection, and {data.name} is one graph. Leave it out."
+            )
+        trials = [
+            NodeTrial.draw(data, each, chosen, n_way, k_shot, n_tasks, protocol) for each in seeds
+        ]
         setup |= {"protocol": protocol, "n_way": n_way, "k_shot": k_shot, "tasks a run": n_tasks}
     else:
         # A study's variants share each run's pre-trained retriever. A method pays for its own.
         trials = [
-            GraphTrial(*split_for(data, imbalance, s), s, chosen, s == seed, {} if study else None) for s in seeds
+            GraphTrial(*split_for(data, imbalance, s), s, chosen, s == seed, {} if study else None)
+            for s in seeds
         ]
         setup |= {"imbalance": imbalance}
     results, rows = Results(setup | _environment(chosen) | {"settings": {}}), []
@@ -95,9 +103,15 @@ def benchmark_steps(
         if done:
             _keep(results, variant.name, done)
         table = pd.DataFrame(rows)
-        last = [column for column in ("seconds", "memory_mb", "gpu_memory_mb", "note") if column in table]
+        last = [
+            column
+            for column in ("seconds", "memory_mb", "gpu_memory_mb", "note")
+            if column in table
+        ]
         table = table[[*table.columns.drop(last), *last]]
-        results.table = table if chosen.type == "cuda" else table.drop(columns="gpu_memory_mb", errors="ignore")
+        results.table = (
+            table if chosen.type == "cuda" else table.drop(columns="gpu_memory_mb", errors="ignore")
+        )
         if out:
             results.save(Path(out))
         yield Progress("Methods finished", number, len(variants), partial=copy.deepcopy(results))
@@ -105,23 +119,35 @@ def benchmark_steps(
 
 
 def _run_all(
-    variant: plan.Variant, trials: Sequence[NodeTrial | GraphTrial], device: torch.device, title: str
+    variant: plan.Variant,
+    trials: Sequence[NodeTrial | GraphTrial],
+    device: torch.device,
+    title: str,
 ) -> Steps[tuple[dict[str, Any], list[Run]]]:
     """A variant's row and runs. Its failure is a row too, so that the others go on."""
     done: list[Run] = []
 
     def titled(record: Progress) -> Progress:
-        return replace(record, phase=f"{title}, run {len(done) + 1} of {len(trials)}: {record.phase}")
+        return replace(
+            record, phase=f"{title}, run {len(done) + 1} of {len(trials)}: {record.phase}"
+        )
 
     try:
         with measure(device) as cost:
             for trial in trials:
                 yield titled(Progress("starting"))
-                done.append((yield from retold(trial.run(variant), titled)))
+                done.append((yield from map_progress(trial.run(variant), titled)))
     except Exception as error:
-        return {"accuracy": np.nan, "interval": np.nan, "note": f"Not run: {explain_failure(error)}"}, []
+        return {
+            "accuracy": np.nan,
+            "interval": np.nan,
+            "note": f"Not run: {explain_failure(error)}",
+        }, []
     scores = [run.accuracy for run in done]
-    row = {"accuracy": np.mean(scores), "interval": metrics.interval(scores) if len(done) > 1 else done[0].interval}
+    row = {
+        "accuracy": np.mean(scores),
+        "interval": metrics.interval(scores) if len(done) > 1 else done[0].interval,
+    }
     row |= pd.DataFrame([run.more for run in done]).mean().to_dict()
     return row | vars(cost) | {"seconds": cost.seconds / len(done), "note": ""}, done
 
@@ -131,7 +157,9 @@ def _keep(results: Results, name: str, runs: list[Run]) -> None:
     results.per_class = pd.concat([results.per_class, per_class.rename(name)], axis=1)
     results.setup["settings"][name] = runs[0].settings
     for title, table in runs[0].details.items():
-        results.details[title] = pd.concat([results.details.get(title), table.assign(method=name)], ignore_index=True)
+        results.details[title] = pd.concat(
+            [results.details.get(title), table.assign(method=name)], ignore_index=True
+        )
 
 
 def _environment(device: torch.device) -> dict[str, Any]:
@@ -140,6 +168,8 @@ def _environment(device: torch.device) -> dict[str, Any]:
         found = next(iter(metadata.distributions(name=package)), None)
         versions[package] = found.version if found else "not installed"
     hardware = (
-        torch.cuda.get_device_name(device) if device.type == "cuda" else f"the CPU (threads: {torch.get_num_threads()})"
+        torch.cuda.get_device_name(device)
+        if device.type == "cuda"
+        else f"the CPU (threads: {torch.get_num_threads()})"
     )
     return {"hardware": hardware, "versions": versions}

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from engine import limits
-from engine.sparse import Matrix
+from engine.core import limits
+from engine.numerics.sparse import Matrix
 
 FEATURE_ROLES = ("number", "date", "category", "text")
 ROLES = ("id", "class", "name", *FEATURE_ROLES, "ignore")
@@ -25,10 +25,14 @@ class Attributes:
     matrix_names: list[str] | None = None
 
     @classmethod
-    def of(cls, size: int, matrix: Matrix | None = None, names: list[str] | None = None) -> "Attributes":
+    def of(
+        cls, size: int, matrix: Matrix | None = None, names: list[str] | None = None
+    ) -> "Attributes":
         """Rows with no table. PyG gives absent features as a matrix of no columns."""
         if matrix is not None and matrix.shape[1]:
-            matrix = (sp.csr_array(matrix) if sp.issparse(matrix) else matrix).astype(np.float32, copy=False)
+            matrix = (sp.csr_array(matrix) if sp.issparse(matrix) else matrix).astype(
+                np.float32, copy=False
+            )
         else:
             matrix = None
         return cls(pd.DataFrame(index=pd.RangeIndex(size)), {}, matrix, names)
@@ -66,6 +70,8 @@ def class_order(names: Iterable[str]) -> list[str]:
     """The distinct names in natural order, so that "2" comes before "10"."""
 
     def key(name: str) -> tuple[list[str], str]:
-        return [part.zfill(20) if part.isdigit() else part.lower() for part in re.split(r"(\d+)", name)], name
+        return [
+            part.zfill(20) if part.isdigit() else part.lower() for part in re.split(r"(\d+)", name)
+        ], name
 
     return sorted(set(names), key=key)

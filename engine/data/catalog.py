@@ -15,7 +15,9 @@ import torch
 from torch_geometric.data import Data
 from torch_geometric.io import read_planetoid_data
 
-from engine import files, limits
+from engine.core import files, limits
+from engine.core.errors import InputError, listing, unreadable
+from engine.core.recipes import read_yaml
 from engine.data import digits
 from engine.data.attributes import Attributes
 from engine.data.collection import Graphs
@@ -23,9 +25,7 @@ from engine.data.graph import Graph, build_graph
 from engine.data.readers import arrays
 from engine.data.readers.tu import read_tu
 from engine.data.report import Report
-from engine.errors import InputError, listing, unreadable
-from engine.progress import Progress, Steps
-from engine.recipes import read_yaml
+from engine.training.progress import Progress, Steps
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class Entry:
     sha256: str = ""  # of all files end to end, where they are pickles
 
 
-ENTRIES = {name: Entry(name, **values) for name, values in read_yaml(Path(__file__).with_suffix(".yaml")).items()}
+ENTRIES = {
+    name: Entry(name, **values)
+    for name, values in read_yaml(Path(__file__).with_suffix(".yaml")).items()
+}
 
 
 def find(name: str) -> Entry | None:
@@ -63,7 +66,11 @@ def fetch(entry: Entry) -> Steps[Path]:
     """The folder with an entry's files: in `GRAPHSHOT_DATA`, or else in the cache, downloaded if need be."""
     inner = Path(entry.folder or entry.name, "raw")
     cache = files.home() / "datasets" / inner
-    shared = [Path(os.environ["GRAPHSHOT_DATA"]).expanduser() / inner] if os.environ.get("GRAPHSHOT_DATA") else []
+    shared = (
+        [Path(os.environ["GRAPHSHOT_DATA"]).expanduser() / inner]
+        if os.environ.get("GRAPHSHOT_DATA")
+        else []
+    )
     for folder in [*shared, cache]:
         if all((folder / name).is_file() for name in entry.files):
             return folder
@@ -81,7 +88,11 @@ def fetch(entry: Entry) -> Steps[Path]:
                 raise InputError(f"the download lacks {listing(missing)}")
             _verify(entry, draft)
     except (OSError, InputError) as error:  # the errors of requests are OSErrors
-        cause = type(error).__name__ if isinstance(error, requests.ConnectionError) else str(error)[:200]
+        cause = (
+            type(error).__name__
+            if isinstance(error, requests.ConnectionError)
+            else str(error)[:200]
+        )
         raise InputError(
             f"{entry.name} could not be downloaded ({cause}). Try again, or fetch {' and '.join(urls)} by hand "
             f"and put {', '.join(entry.files)} in {cache}."
@@ -90,7 +101,9 @@ def fetch(entry: Entry) -> Steps[Path]:
 
 
 def _download(url: str, target: Path) -> Steps[None]:
-    with requests.get(url, stream=True, timeout=30, headers={"Accept-Encoding": "identity"}) as response:
+    with requests.get(
+        url, stream=True, timeout=30, headers={"Accept-Encoding": "identity"}
+    ) as response:
         response.raise_for_status()
         total, done = int(response.headers.get("Content-Length", 0)), 0
         with target.open("wb") as file:
@@ -103,9 +116,13 @@ def _download(url: str, target: Path) -> Steps[None]:
 def _verify(entry: Entry, folder: Path) -> None:
     """Planetoid's files are pickles, so they are opened only if they are the published bytes."""
     if entry.sha256:
-        digest = hashlib.sha256(b"".join((folder / name).read_bytes() for name in entry.files)).hexdigest()
+        digest = hashlib.sha256(
+            b"".join((folder / name).read_bytes() for name in entry.files)
+        ).hexdigest()
         if digest != entry.sha256:
-            raise InputError(f"The files of {entry.name} in {folder} are not the published ones. Delete them.")
+            raise InputError(
+                f"The files of {entry.name} in {folder} are not the published ones. Delete them."
+            )
 
 
 def read(entry: Entry, folder: Path) -> Graph | Graphs:
@@ -128,7 +145,9 @@ def _planetoid(entry: Entry, folder: Path) -> Graph:
 
 
 def _ogb(entry: Entry, folder: Path) -> Graph:
-    edges, x, y = (pd.read_csv(folder / name, header=None).to_numpy(copy=True) for name in entry.files)
+    edges, x, y = (
+        pd.read_csv(folder / name, header=None).to_numpy(copy=True) for name in entry.files
+    )
     mapping = [*folder.glob("labelidx2*.csv.gz"), *folder.parent.glob("mapping/labelidx2*.csv.gz")]
     classes = pd.read_csv(mapping[0]).iloc[:, 1].tolist() if mapping else None
     data = Data(torch.from_numpy(x), torch.from_numpy(edges.T), y=torch.from_numpy(y))
@@ -151,7 +170,9 @@ def _superpixels(entry: Entry, folder: Path) -> Graphs:
     parts = torch.load(folder / entry.files[0], weights_only=True)
     # Position goes first, where drawings look for coordinates.
     items = [
-        Data(torch.cat([item["pos"], item["x"]], 1), item["edge_index"], y=item["y"]) for part in parts for item in part
+        Data(torch.cat([item["pos"], item["x"]], 1), item["edge_index"], y=item["y"])
+        for part in parts
+        for item in part
     ]
     return arrays.from_pyg_list(items)
 
@@ -160,9 +181,13 @@ _READERS: dict[str, Callable[[Entry, Path], Graph | Graphs]] = {
     "digits": lambda entry, folder: digits.digits_graph(),
     "digit_graphs": lambda entry, folder: digits.digit_graphs(),
     "planetoid": _planetoid,
-    "npz": lambda entry, folder: arrays.read_npz(folder / entry.files[0], False, entry.classes or None),
+    "npz": lambda entry, folder: arrays.read_npz(
+        folder / entry.files[0], False, entry.classes or None
+    ),
     "ogb": _ogb,
     "musae": _musae,
-    "tu": lambda entry, folder: read_tu(folder, {str(i): name for i, name in enumerate(entry.classes)}),
+    "tu": lambda entry, folder: read_tu(
+        folder, {str(i): name for i, name in enumerate(entry.classes)}
+    ),
     "superpixels": _superpixels,
 }

@@ -22,7 +22,9 @@ _DATE = r"(?:\d{1,4}[-/. ]+\w{1,9}[-/., ]+\d{1,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{
 class CellError(ValueError):
     """The cell at `position` keeps a column from being read as asked."""
 
-    def __init__(self, values: pd.Series, bad: pd.Series, problem: str, ambiguous: bool = False) -> None:
+    def __init__(
+        self, values: pd.Series, bad: pd.Series, problem: str, ambiguous: bool = False
+    ) -> None:
         self.position, self.ambiguous = int(bad.to_numpy().argmax()), ambiguous
         super().__init__(f"'{values.iloc[self.position][:60]}' {problem}")
 
@@ -37,21 +39,29 @@ def parse_numbers(values: pd.Series) -> np.ndarray:
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
     text = as_text(values)
     try:
-        return text.where(text != "").astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
+        return (
+            text.where(text != "").astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
+        )
     except ValueError:
         gaps = is_gap(text)
     bare = text.str.normalize("NFKC").str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
     bare = bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # the accountant's minus
     fits = [gaps | bare.str.fullmatch(pattern) for pattern, _, _ in _SPELLINGS]
     readings = [
-        bare.mask(gaps).str.replace(thousands, "").str.replace(decimal, ".").astype(float).to_numpy()
+        bare.mask(gaps)
+        .str.replace(thousands, "")
+        .str.replace(decimal, ".")
+        .astype(float)
+        .to_numpy()
         for fit, (_, thousands, decimal) in zip(fits, _SPELLINGS)
         if fit.all()
     ]
     if not readings:
         raise CellError(text, ~max(fits, key=lambda fit: fit.sum()), "is not a number")
     if len(readings) == 2 and (commas := bare.str.contains(",")).any():
-        raise CellError(text, commas, "has a comma that could mark thousands or decimals", ambiguous=True)
+        raise CellError(
+            text, commas, "has a comma that could mark thousands or decimals", ambiguous=True
+        )
     return readings[0]
 
 
@@ -68,15 +78,30 @@ def parse_dates(values: pd.Series) -> np.ndarray:
         formats = ["ISO8601"]
     else:
         with warnings.catch_warnings(action="ignore"):  # it warns where `dayfirst` cannot hold
-            formats = [guess_datetime_format(first, day_first) for day_first in (False, not first[:4].isdigit())]
-        formats += [order.replace("/", mark) for order in ("%m/%d/%y", "%d/%m/%y", "%d/%b/%y") for mark in "/.-"]
-    parsed = [pd.to_datetime(text.mask(gaps), format=each, errors="coerce", utc=True) for each in formats if each]
+            formats = [
+                guess_datetime_format(first, day_first)
+                for day_first in (False, not first[:4].isdigit())
+            ]
+        formats += [
+            order.replace("/", mark)
+            for order in ("%m/%d/%y", "%d/%m/%y", "%d/%b/%y")
+            for mark in "/.-"
+        ]
+    parsed = [
+        pd.to_datetime(text.mask(gaps), format=each, errors="coerce", utc=True)
+        for each in formats
+        if each
+    ]
     readings = [dates for dates in parsed if (dates.notna() | gaps).all()]
     if not readings:
-        raise CellError(text, max(parsed, key=lambda dates: dates.count()).isna() & ~gaps, "is not a date")
+        raise CellError(
+            text, max(parsed, key=lambda dates: dates.count()).isna() & ~gaps, "is not a date"
+        )
     for other in readings[1:]:
         if (differs := (other != readings[0]) & ~gaps).any():
-            raise CellError(text, differs, "could be day first or month first (use 2024-01-31)", ambiguous=True)
+            raise CellError(
+                text, differs, "could be day first or month first (use 2024-01-31)", ambiguous=True
+            )
     return ((readings[0] - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(np.float64)
 
 
@@ -86,7 +111,9 @@ def parse_column(values: pd.Series, role: str) -> np.ndarray:
 
 def shield(text: pd.Series) -> pd.Series:
     """Put an apostrophe before whatever a spreadsheet would run as a formula. `unshield` undoes it."""
-    risky = text.str.match(r"'*[=+\-@\t\r]") & ~text.str.fullmatch(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
+    risky = text.str.match(r"'*[=+\-@\t\r]") & ~text.str.fullmatch(
+        r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+    )
     return text.mask(risky, "'" + text)
 
 

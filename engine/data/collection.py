@@ -10,11 +10,11 @@ import pandas as pd
 import torch
 from torch_geometric.data import Data
 
-from engine import limits
+from engine.core import limits
+from engine.core.errors import InputError
 from engine.data.attributes import Attributes, class_order
 from engine.data.report import Report
-from engine.errors import InputError
-from engine.sparse import to_tensor
+from engine.numerics.sparse import to_tensor
 
 
 @dataclass(eq=False, repr=False)
@@ -58,7 +58,10 @@ class Graphs:
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "Graphs":
         picked = np.asarray(rows, dtype=np.int64)
-        (nodes, node_ptr), (edges, edge_ptr) = spans(self.node_ptr, picked), spans(self.edge_ptr, picked)
+        (nodes, node_ptr), (edges, edge_ptr) = (
+            spans(self.node_ptr, picked),
+            spans(self.edge_ptr, picked),
+        )
         ids = [self.ids[row] for row in picked]
         return replace(
             self,
@@ -73,7 +76,9 @@ class Graphs:
 
     def fingerprint(self) -> str:
         """Tells collections apart by their ids, labels and edges."""
-        return hashlib.sha256(repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()).hexdigest()
+        return hashlib.sha256(
+            repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()
+        ).hexdigest()
 
     def labelled(self) -> "Graphs":
         if len(self.labels) == len(self):
@@ -83,11 +88,15 @@ class Graphs:
     def class_sizes(self) -> dict[str, int]:
         """Graphs a class, from head to tail."""
         sizes = Counter(self.labels.values())
-        return {name: sizes[name] for name in sorted(class_order(sizes), key=lambda name: -sizes[name])}
+        return {
+            name: sizes[name] for name in sorted(class_order(sizes), key=lambda name: -sizes[name])
+        }
 
     def targets(self, classes: list[str]) -> np.ndarray:
         """Each graph's place in `classes`, or -1."""
-        return pd.Index(classes, dtype=object).get_indexer([self.labels.get(graph) for graph in self.ids])
+        return pd.Index(classes, dtype=object).get_indexer(
+            [self.labels.get(graph) for graph in self.ids]
+        )
 
 
 def spans(ptr: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -114,9 +123,13 @@ def build_graphs(
         limits.check_size(what, size, name)
     nodes.check_size(name)
     if edges.size and not 0 <= edges.min() <= edges.max() < len(nodes):
-        raise InputError(f"{name} has an edge to a node that it does not list. Check the node numbers.")
+        raise InputError(
+            f"{name} has an edge to a node that it does not list. Check the node numbers."
+        )
     if len(across := np.flatnonzero(graph_of_node[edges[0]] != graph_of_node[edges[1]])):
-        raise InputError(f"{name}: edge {across[0] + 1} joins two graphs. An edge must stay within one.")
+        raise InputError(
+            f"{name}: edge {across[0] + 1} joins two graphs. An edge must stay within one."
+        )
     order = np.argsort(graph_of_node, kind="stable")
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
@@ -132,6 +145,18 @@ def build_graphs(
     report.count(len(proper) - len(kept), "Repeated or reverse edges merged")
     report.count(len(low) - len(proper), "Edges from a node to itself left out")
     report.count(int((np.diff(node_ptr) == 0).sum()), "Graphs without nodes kept")
-    graphs = Graphs(name, ids, labels, node_ptr, edge_ptr, local, nodes.take(order), edge_attributes.take(kept), report)
-    report.summary = f"{graphs!r}" + (f" in {len(set(labels.values())):,} classes." if labels else ".")
+    graphs = Graphs(
+        name,
+        ids,
+        labels,
+        node_ptr,
+        edge_ptr,
+        local,
+        nodes.take(order),
+        edge_attributes.take(kept),
+        report,
+    )
+    report.summary = f"{graphs!r}" + (
+        f" in {len(set(labels.values())):,} classes." if labels else "."
+    )
     return graphs

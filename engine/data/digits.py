@@ -26,7 +26,9 @@ def digits_graph() -> Graph:
     distances = points.square().sum(1) - 2 * points @ points.T
     near = distances.argsort(dim=1, stable=True)[:, 1 : _NEIGHBOURS + 1].numpy()
     edges = np.stack([np.repeat(np.arange(len(ids)), _NEIGHBOURS), near.ravel()])
-    graph = build_graph("Digits", ids, edges, None, Attributes.of(len(ids), pixels), labels, Report())
+    graph = build_graph(
+        "Digits", ids, edges, None, Attributes.of(len(ids), pixels), labels, Report()
+    )
     graph.image_shape = (8, 8)
     return graph
 
@@ -38,9 +40,14 @@ def digit_graphs() -> Graphs:
     image, row, column = np.nonzero(images >= _INK)
     number = np.full((len(images), 10, 10), -1)  # with a margin, so that no step leaves the array
     number[image, row + 1, column + 1] = np.arange(len(image))
-    beside = [number[image, row + 1 + down, column + 1 + right] for down, right in ((0, 1), (1, -1), (1, 0), (1, 1))]
+    beside = [
+        number[image, row + 1 + down, column + 1 + right]
+        for down, right in ((0, 1), (1, -1), (1, 0), (1, 1))
+    ]
     edges = np.stack([np.tile(np.arange(len(image)), 4), np.concatenate(beside)])
     edges = edges[:, edges[1] >= 0]
     x = np.stack([column, 7 - row, images[image, row, column] / 16], axis=1)
     nodes = Attributes.of(len(x), x, ["x", "y", "intensity"])
-    return build_graphs("Digit graphs", ids, labels, image, edges, nodes, Attributes.of(edges.shape[1]), Report())
+    return build_graphs(
+        "Digit graphs", ids, labels, image, edges, nodes, Attributes.of(edges.shape[1]), Report()
+    )

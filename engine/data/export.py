@@ -10,11 +10,11 @@ import pandas as pd
 import scipy.sparse as sp
 from torch import Tensor
 
-from engine import files
+from engine.core import files
+from engine.core.errors import InputError
 from engine.data.attributes import as_text
 from engine.data.cells import parse_numbers, shield
 from engine.data.graph import Graph
-from engine.errors import InputError
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 TABLE_FORMATS, GRAPH_FORMATS = (".csv", ".tsv", ".txt", ".parquet", ""), (".graphml", ".gexf")
@@ -22,7 +22,9 @@ TABLE_FORMATS, GRAPH_FORMATS = (".csv", ".tsv", ".txt", ".parquet", ""), (".grap
 
 def check_format(path: Path, formats: tuple[str, ...]) -> None:
     if files.suffix(path) not in formats or path.is_dir():
-        raise InputError(f"Cannot write {path}. Give a file name that ends in {', '.join(filter(None, formats))}.")
+        raise InputError(
+            f"Cannot write {path}. Give a file name that ends in {', '.join(filter(None, formats))}."
+        )
 
 
 def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
@@ -38,9 +40,14 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
             safe[column] = shield(as_text(safe[column]))
         safe.columns = shield(pd.Series(safe.columns, dtype="str"))
         # Excel needs the byte-order mark to read anything beyond ASCII.
-        plain = all(as_text(safe[column]).str.isascii().all() for column in safe.select_dtypes(exclude="number"))
+        plain = all(
+            as_text(safe[column]).str.isascii().all()
+            for column in safe.select_dtypes(exclude="number")
+        )
         encoding = "utf-8" if plain and "".join(safe.columns).isascii() else "utf-8-sig"
-        safe.to_csv(draft, sep="\t" if files.suffix(path) == ".tsv" else ",", index=False, encoding=encoding)
+        safe.to_csv(
+            draft, sep="\t" if files.suffix(path) == ".tsv" else ",", index=False, encoding=encoding
+        )
 
 
 def with_columns(graph: Graph, predictions: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +63,9 @@ def with_columns(graph: Graph, predictions: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([predictions.round({"confidence": 4}), own.set_axis(names, axis=1)], axis=1)
 
 
-def export_predictions(graph: Graph, predictions: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+def export_predictions(
+    graph: Graph, predictions: pd.DataFrame, path: str | os.PathLike[str]
+) -> None:
     """Write a labeler's predictions as a table, or as GraphML or GEXF with the edges, by the file's ending."""
     path, table = Path(path), with_columns(graph, predictions)
     check_format(path, TABLE_FORMATS + GRAPH_FORMATS)
@@ -68,10 +77,17 @@ def export_predictions(graph: Graph, predictions: pd.DataFrame, path: str | os.P
     columns: dict[str, list] = {}
     for name, own_name in zip(
         table.columns,
-        [*predictions.columns, *graph.attributes.table.columns.drop(graph.attributes.columns("id"))],
+        [
+            *predictions.columns,
+            *graph.attributes.table.columns.drop(graph.attributes.columns("id")),
+        ],
     ):
-        if name == "confidence" or (name not in predictions and graph.attributes.roles.get(own_name) == "number"):
-            columns[name] = [None if np.isnan(value) else value for value in parse_numbers(table[name]).tolist()]
+        if name == "confidence" or (
+            name not in predictions and graph.attributes.roles.get(own_name) == "number"
+        ):
+            columns[name] = [
+                None if np.isnan(value) else value for value in parse_numbers(table[name]).tolist()
+            ]
         else:
             columns[name] = [_NOT_XML.sub(" ", text) or None for text in as_text(table[name])]
     if (shown := graph.attributes.names()) is not None:
@@ -80,11 +96,18 @@ def export_predictions(graph: Graph, predictions: pd.DataFrame, path: str | os.P
     network = nx.Graph()
     for row, node in enumerate(ids):
         network.add_nodes_from(
-            [(node, {name: cells[row] for name, cells in columns.items() if cells[row] is not None})]
+            [
+                (
+                    node,
+                    {name: cells[row] for name, cells in columns.items() if cells[row] is not None},
+                )
+            ]
         )
     edges = sp.triu(graph.adjacency, format="coo")
     weights = edges.data.astype(str).astype(float).tolist()  # 0.1, and not float32's 0.10000000149
-    network.add_weighted_edges_from((ids[u], ids[v], w) for u, v, w in zip(edges.row, edges.col, weights))
+    network.add_weighted_edges_from(
+        (ids[u], ids[v], w) for u, v, w in zip(edges.row, edges.col, weights)
+    )
     with files.atomic(path) as draft:
         (nx.write_gexf if files.suffix(path) == ".gexf" else nx.write_graphml_xml)(network, draft)
 

@@ -9,11 +9,11 @@ import scipy.sparse as sp
 import torch
 from torch_geometric.data import Data
 
-from engine import limits
+from engine.core import limits
+from engine.core.errors import InputError
 from engine.data.attributes import Attributes, class_order
 from engine.data.report import Report
-from engine.errors import InputError
-from engine.sparse import to_tensor
+from engine.numerics.sparse import to_tensor
 
 
 @dataclass(eq=False, repr=False)
@@ -46,7 +46,10 @@ class Graph:
     def data(self) -> Data:
         """The graph for PyG: `edge_index`, with `edge_weight` and `x` where the source has them."""
         edges = self.adjacency.tocoo()
-        data = Data(edge_index=torch.from_numpy(np.stack([edges.row, edges.col])).long(), num_nodes=len(self))
+        data = Data(
+            edge_index=torch.from_numpy(np.stack([edges.row, edges.col])).long(),
+            num_nodes=len(self),
+        )
         if (edges.data != 1).any():
             data.edge_weight = torch.from_numpy(edges.data)
         if self.attributes.matrix is not None:
@@ -80,7 +83,15 @@ class Graph:
         ids = [self.ids[row] for row in rows]
         labels = {node: self.labels[node] for node in ids if node in self.labels}
         adjacency = self.adjacency[rows][:, rows]
-        return Graph(self.name, ids, adjacency, self.attributes.take(rows), labels, self.report, self.catalog_name)
+        return Graph(
+            self.name,
+            ids,
+            adjacency,
+            self.attributes.take(rows),
+            labels,
+            self.report,
+            self.catalog_name,
+        )
 
 
 def build_graph(
@@ -103,14 +114,20 @@ def build_graph(
     limits.check_size("edges", edges.shape[1], name)
     attributes.check_size(name)
     if edges.size and not 0 <= edges.min() <= edges.max() < len(ids):
-        raise InputError(f"{name} has an edge to a node outside 0 to {len(ids) - 1}. Check its node count.")
+        raise InputError(
+            f"{name} has an edge to a node outside 0 to {len(ids) - 1}. Check its node count."
+        )
     values = np.ones(edges.shape[1]) if weights is None else weights
     if len(bad := np.flatnonzero(~((values >= 0) & (values < 1e30)))):
-        raise InputError(f"{name}: edge {bad[0] + 1} has the weight {values[bad[0]]:g}. {WEIGHT_FIX}")
+        raise InputError(
+            f"{name}: edge {bad[0] + 1} has the weight {values[bad[0]]:g}. {WEIGHT_FIX}"
+        )
     loop, void = edges[0] == edges[1], values == 0
     keep = ~(loop | void)
     ends = edges[:, keep].astype(np.int32)
-    directed = sp.csr_array((values[keep].astype(np.float32), tuple(ends)), shape=(len(ids), len(ids)))
+    directed = sp.csr_array(
+        (values[keep].astype(np.float32), tuple(ends)), shape=(len(ids), len(ids))
+    )
     adjacency = directed.maximum(directed.T).tocsr()
     adjacency.sort_indices()
     if weights is None:
@@ -120,7 +137,9 @@ def build_graph(
     report.count((void & ~loop).sum(), "Edges of weight 0 left out")
     report.count((np.diff(adjacency.indptr) == 0).sum(), "Nodes without edges kept")
     graph = Graph(name, ids, adjacency, attributes, labels, report)
-    report.summary = f"{graph!r}" + (f" in {len(set(labels.values())):,} classes." if labels else ".")
+    report.summary = f"{graph!r}" + (
+        f" in {len(set(labels.values())):,} classes." if labels else "."
+    )
     return graph
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from engine.errors import InputError, listing
+from engine.core.errors import InputError, listing
 
 ENDPOINTS = [
     ("source", "target"),
@@ -53,14 +53,23 @@ CLASS = (
 NAME = ("name", "label", "displayname", "sharedname", "title", "fullname", "username")
 # What drawing programs and databases add. None of it describes the node.
 BOOKKEEPING = ("", "index", "suid", "selected", "timeset", "interval")
-KNOWN = {*(name for pair in ENDPOINTS for name in pair), *WEIGHT, *NODE_ID, *GRAPH_ID, *CLASS, *NAME}
+KNOWN = {
+    *(name for pair in ENDPOINTS for name in pair),
+    *WEIGHT,
+    *NODE_ID,
+    *GRAPH_ID,
+    *CLASS,
+    *NAME,
+}
 
 
 def plain(header: str) -> str:
     """A header without case, marks or type: `age:int` is `age`, and `personId:ID(Person)` is `id`."""
     name, _, kind = header.lower().partition(":")
     kind = re.sub(r"\(.*\)|[\W_]", "", kind)
-    return kind if kind in ("id", "startid", "endid", "label", "type") else re.sub(r"[\W_]", "", name)
+    return (
+        kind if kind in ("id", "startid", "endid", "label", "type") else re.sub(r"[\W_]", "", name)
+    )
 
 
 def find(columns: Iterable[str], names: Iterable[str]) -> str | None:
@@ -77,4 +86,6 @@ def named(columns: Iterable[str], wanted: str, source: str) -> str:
     by_stem = {column.partition(":")[0].strip().lower(): column for column in columns}
     if found := by_stem.get(wanted.strip().lower()) or find(columns, [plain(wanted) or wanted]):
         return found
-    raise InputError(f"{source} has no column '{wanted}'. Its columns are {listing(columns, 20) or 'none'}.")
+    raise InputError(
+        f"{source} has no column '{wanted}'. Its columns are {listing(columns, 20) or 'none'}."
+    )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from engine.errors import listing
+from engine.core.errors import listing
 
 
 @dataclass

@@ -10,12 +10,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from engine.fewshot.space import Space
-from engine.neighbours import sample_rows
+from engine.numerics.neighbours import sample_rows
 
 _PENALTY = 1.0
 JUDGES = 160  # labels enough to choose among views; the choice costs their cube
 _SHARPNESS = torch.logspace(-2.5, 2.5, 21, base=2)  # around the usual one
-_TRUST = 0.6  # left-out predictions share their labels, so each counts for less than one observation
+_TRUST = (
+    0.6  # left-out predictions share their labels, so each counts for less than one observation
+)
 
 
 @dataclass
@@ -36,9 +38,13 @@ def fit_logistic(z: Tensor, y: Tensor) -> Linear:
     left, lengths, right = torch.linalg.svd((z - mean).double(), full_matrices=False)
     scale = (1 + lengths.square() / 4).rsqrt()[:, None]
     inputs = F.pad(left * lengths[:, None] * scale, (0, 1), value=len(y) ** -0.5)
-    penalty = F.pad(scale.square(), (0, 1)).mT * (2 if classes == 2 else 1)  # two classes share one vector there
+    penalty = F.pad(scale.square(), (0, 1)).mT * (
+        2 if classes == 2 else 1
+    )  # two classes share one vector there
     solution = inputs.new_zeros(len(z), inputs.shape[2], classes, requires_grad=True)
-    optimiser = torch.optim.LBFGS([solution], max_iter=100, history_size=10, line_search_fn="strong_wolfe")
+    optimiser = torch.optim.LBFGS(
+        [solution], max_iter=100, history_size=10, line_search_fn="strong_wolfe"
+    )
 
     def loss() -> Tensor:
         optimiser.zero_grad()
@@ -50,7 +56,11 @@ def fit_logistic(z: Tensor, y: Tensor) -> Linear:
     with torch.enable_grad():
         optimiser.step(loss)
     weight = (right.mT @ (scale.mT * solution.detach()[:, :-1])).float()
-    return Linear(weight, solution.detach()[:, -1:].float() * len(y) ** -0.5 - mean @ weight, torch.ones(len(z), 1))
+    return Linear(
+        weight,
+        solution.detach()[:, -1:].float() * len(y) ** -0.5 - mean @ weight,
+        torch.ones(len(z), 1),
+    )
 
 
 def fit_blend(z: Tensor, y: Tensor, space: Space) -> Linear:
@@ -66,7 +76,10 @@ def fit_blend(z: Tensor, y: Tensor, space: Space) -> Linear:
 
     def left_out(kernel: Tensor) -> Tensor:
         inverse = torch.linalg.inv(kernel + penalties[judges].diag())
-        scores = targets[judges] - inverse @ targets[judges] / inverse.diagonal(dim1=-2, dim2=-1)[..., None]
+        scores = (
+            targets[judges]
+            - inverse @ targets[judges] / inverse.diagonal(dim1=-2, dim2=-1)[..., None]
+        )
         return scores[..., judged, :]
 
     def likelihood(logits: Tensor) -> Tensor:
@@ -81,10 +94,14 @@ def fit_blend(z: Tensor, y: Tensor, space: Space) -> Linear:
     views = belief.softmax(1) @ blends
 
     # Confidence starts from a sharpness that suits most graphs, and follows the left-out labels as they grow.
-    sharpness = torch.full((len(z),), 10.5 * float(sizes.mean()) ** -0.25 * (len(sizes) / 6) ** 0.35)
+    sharpness = torch.full(
+        (len(z),), 10.5 * float(sizes.mean()) ** -0.25 * (len(sizes) / 6) ** 0.35
+    )
     if judged.any():
         scores = left_out(torch.einsum("tv,tvij->tij", views, kernels)) * sharpness[:, None, None]
-        fit = likelihood(scores[:, None] * _SHARPNESS[:, None, None]) - 2 * _SHARPNESS.log().square()
+        fit = (
+            likelihood(scores[:, None] * _SHARPNESS[:, None, None]) - 2 * _SHARPNESS.log().square()
+        )
         sharpness = sharpness * (fit.softmax(1) @ _SHARPNESS.log()).exp()
 
     scale = views.sqrt().repeat_interleave(torch.tensor(widths), dim=1)[:, None]
@@ -103,6 +120,8 @@ def _candidates(prior: Tensor) -> tuple[Tensor, Tensor]:
 def _ridge(z: Tensor, targets: Tensor, penalties: Tensor) -> Tensor:
     """Solved in the smaller of the labels and the dimensions."""
     if z.shape[1] <= z.shape[2]:
-        return z.mT @ torch.linalg.solve(z @ z.mT + penalties.diag(), targets.expand(len(z), -1, -1))
+        return z.mT @ torch.linalg.solve(
+            z @ z.mT + penalties.diag(), targets.expand(len(z), -1, -1)
+        )
     weighted = z.mT / penalties
     return torch.linalg.solve(weighted @ z + torch.eye(z.shape[2]), weighted @ targets)

@@ -6,18 +6,19 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from engine.data.features import Features
+from engine.core.errors import InputError
 from engine.data.graph import Graph
-from engine.data.load import load_graph
-from engine.device import pick_device, seeded
-from engine.errors import InputError
+from engine.features.pipeline import Features
 from engine.fewshot.encoder import GCN, GraphInput
 from engine.fewshot.settings import RECIPES, Settings
 from engine.fewshot.structure import STRUCTURE_WIDTH, structure_features
 from engine.fewshot.training import train_encoder
-from engine.model import Model
-from engine.progress import Steps, finish
-from engine.sparse import Matrix, Sparse
+from engine.loading.load import load_graph
+from engine.numerics.sparse import Matrix, Sparse
+from engine.store.model import Model
+from engine.training.devices import pick_device
+from engine.training.progress import Steps, finish
+from engine.training.seeding import seeded
 
 
 class COLA(Model[Settings]):
@@ -69,11 +70,17 @@ class COLA(Model[Settings]):
 
     def _restore(self, config: dict[str, Any], tensors: dict[str, Tensor]) -> nn.Module:
         s = self.settings
-        return GCN(self.features["nodes"].size or STRUCTURE_WIDTH, s.widths, s.dropout, s.components)
+        return GCN(
+            self.features["nodes"].size or STRUCTURE_WIDTH, s.widths, s.dropout, s.components
+        )
 
     def _card_notes(self) -> str:
         steps = self.features["nodes"]
-        kept = " It contains the words and category values of its data." if steps.texts or steps.categories else ""
+        kept = (
+            " It contains the words and category values of its data."
+            if steps.texts or steps.categories
+            else ""
+        )
         return f"It embeds nodes, and was trained without labels.{kept}"
 
 

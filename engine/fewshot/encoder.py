@@ -8,7 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from engine.sparse import Matrix, Sparse, filled_rows, principal_axes, to_device
+from engine.numerics.components import principal_axes
+from engine.numerics.sparse import Matrix, Sparse, filled_rows, to_device
 
 
 class GraphInput:
@@ -19,7 +20,11 @@ class GraphInput:
     """
 
     def __init__(
-        self, x: Matrix, adjacency: sp.csr_array, device: torch.device, targets: np.ndarray | None = None
+        self,
+        x: Matrix,
+        adjacency: sp.csr_array,
+        device: torch.device,
+        targets: np.ndarray | None = None,
     ) -> None:
         outer = np.zeros(0, np.float32)
         if targets is not None:
@@ -39,15 +44,23 @@ class GraphInput:
     def cheaper_to_spread_first(self, inputs: int, outputs: int) -> bool:
         """Whether (A·X)·W costs less than A·(X·W). A sparse multiply-add costs some 16 dense ones."""
         rows, columns = self.edges.shape
-        return 16 * len(self.edges.values) * (inputs - outputs) <= (columns - rows) * inputs * outputs
+        return (
+            16 * len(self.edges.values) * (inputs - outputs) <= (columns - rows) * inputs * outputs
+        )
 
     def normalised(self, drop: float = 0.0) -> Tensor:
         """The values of D^-½ (A + I) D^-½, after zeroing each directed edge with probability `drop`."""
         values = self.edges.values
         if drop:
             values = values * ((torch.rand_like(values) >= drop) | self.loops)
-        scale = torch.cat([self.edges.times(self._ones, values)[:, 0], 1 + (1 - drop) * self.outer_degree]).rsqrt()
-        return values * scale.index_select(0, self.edges.rows) * scale.index_select(0, self.edges.columns)
+        scale = torch.cat(
+            [self.edges.times(self._ones, values)[:, 0], 1 + (1 - drop) * self.outer_degree]
+        ).rsqrt()
+        return (
+            values
+            * scale.index_select(0, self.edges.rows)
+            * scale.index_select(0, self.edges.columns)
+        )
 
 
 class Reduction(nn.Module):
@@ -88,16 +101,22 @@ class GCN(nn.Module):
     With `components`, the caller passes the features through `reduction` first, once.
     """
 
-    def __init__(self, features: int, widths: list[int], dropout: float = 0.0, components: int = 0) -> None:
+    def __init__(
+        self, features: int, widths: list[int], dropout: float = 0.0, components: int = 0
+    ) -> None:
         super().__init__()
         self.reduction = Reduction(features, components) if components else None
         shapes = list(pairwise([self.reduction.width if self.reduction else features, *widths]))
-        self.weights = nn.ParameterList(nn.init.xavier_uniform_(torch.empty(shape)) for shape in shapes)
+        self.weights = nn.ParameterList(
+            nn.init.xavier_uniform_(torch.empty(shape)) for shape in shapes
+        )
         self.biases = nn.ParameterList(torch.zeros(width) for width in widths)
         self.norms = nn.ModuleList(nn.BatchNorm1d(width) for width in widths[:-1])
         self.dropout = dropout
 
-    def forward(self, graph: GraphInput, edge_drop: float = 0.0, feature_drop: float = 0.0) -> Tensor:
+    def forward(
+        self, graph: GraphInput, edge_drop: float = 0.0, feature_drop: float = 0.0
+    ) -> Tensor:
         """Embed one view. Masking a feature column is the same as zeroing its row of the first weight."""
         values, h = graph.normalised(edge_drop), graph.x
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases)):

@@ -5,13 +5,20 @@ from typing import Literal
 
 import numpy as np
 
-from engine import limits
+from engine.core import limits
+from engine.core.errors import InputError
 from engine.data.graph import Graph
-from engine.errors import InputError
 
 Protocol = Literal["all-classes", "class-split"]
 PROTOCOLS = ("all-classes", "class-split")
-_PAPER_TEST_CLASSES = {7: 2, 6: 2, 10: 3, 15: 5, 40: 10, 70: 15}  # by number of classes: Table 5 of the paper
+_PAPER_TEST_CLASSES = {
+    7: 2,
+    6: 2,
+    10: 3,
+    15: 5,
+    40: 10,
+    70: 15,
+}  # by number of classes: Table 5 of the paper
 
 
 @dataclass
@@ -31,7 +38,9 @@ def split_classes(graph: Graph, n_way: int, seed: int) -> tuple[np.ndarray, np.n
     count = len(set(graph.labels.values()))
     held = max(n_way, _PAPER_TEST_CLASSES.get(count, round(0.3 * count)))
     if held > count:
-        raise InputError(f"{n_way} ways need {n_way} classes, and {graph.name} has {count}. Ask for fewer ways.")
+        raise InputError(
+            f"{n_way} ways need {n_way} classes, and {graph.name} has {count}. Ask for fewer ways."
+        )
     order = np.random.default_rng(seed).permutation(count)
     validation = held if count >= 2 * held + 2 else 0
     return order[held + validation :], order[held : held + validation], order[:held]
@@ -60,7 +69,9 @@ def draw_episodes(
         limits.check_setting(name, value)
     y, names = graph.targets()
     if not names:
-        raise InputError(f"{graph.name} has no known labels to draw tasks from. Load it with a label column.")
+        raise InputError(
+            f"{graph.name} has no known labels to draw tasks from. Load it with a label column."
+        )
     classes = np.arange(len(names)) if classes is None else classes
     if n_way > len(classes):
         raise InputError(

@@ -4,15 +4,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.neighbours import most_similar
+from engine.numerics.neighbours import most_similar
 
 
 def find_supports(keys: Tensor, support: Tensor, shots: int) -> Tensor:
     """For keys [tasks, ways, d], the rows [tasks, ways, shots] of `support` most like each."""
-    return most_similar(keys.detach().flatten(0, 1), support.detach(), shots)[1].unflatten(0, keys.shape[:2])
+    return most_similar(keys.detach().flatten(0, 1), support.detach(), shots)[1].unflatten(
+        0, keys.shape[:2]
+    )
 
 
-def task_loss(queries: Tensor, supports: Tensor, temperature: float, negatives: Tensor | None = None) -> Tensor:
+def task_loss(
+    queries: Tensor, supports: Tensor, temperature: float, negatives: Tensor | None = None
+) -> Tensor:
     """The supervised contrastive loss, averaged over ways and tasks.
 
     queries: [tasks, ways, d]. supports: [tasks, ways, shots, d]. A query's positives are its own way's

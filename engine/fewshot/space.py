@@ -6,13 +6,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.data.features import Features
 from engine.data.graph import Graph
+from engine.features.pipeline import Features
 from engine.fewshot.cola import COLA
 from engine.fewshot.encoder import GraphInput, length_floor
 from engine.fewshot.structure import structure_features
-from engine.neighbours import most_similar, sample_rows
-from engine.sparse import Sparse, centred, filled_rows, principal_axes
+from engine.numerics.components import centred, principal_axes
+from engine.numerics.neighbours import most_similar, sample_rows
+from engine.numerics.sparse import Sparse, filled_rows
 
 _RANK, _FEATURE_RANK = 32, 64
 _AXES_SAMPLE = 50_000
@@ -102,17 +103,27 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
         if model.settings.classifier == "logistic":
             return Space.of({"embedding": encoder(source)}, {"embedding": 1})
     else:
-        source = GraphInput(Features("adaptive").fit_transform(graph.attributes), graph.adjacency, device)
+        source = GraphInput(
+            Features("adaptive").fit_transform(graph.attributes), graph.adjacency, device
+        )
         x = source.x
     smooth = Smoother(source)
     has_features = bool(model.features["nodes"].size if model else x.shape[1])
     spectral = (
-        x if model and not has_features and isinstance(x, Tensor) else structure_features(graph.adjacency, device)
+        x
+        if model and not has_features and isinstance(x, Tensor)
+        else structure_features(graph.adjacency, device)
     )
     views = {"structure": F.normalize(smooth.page_rank(spectral, 0.2, 4), dim=1)}
-    learned = [_lift(_components(smooth.page_rank(_unit(encoder.project(source))), _RANK))] if model else []
+    learned = (
+        [_lift(_components(smooth.page_rank(_unit(encoder.project(source))), _RANK))]
+        if model
+        else []
+    )
     if not has_features:
-        views["smoothed"] = _unit(torch.cat([_unit(smooth.page_rank(_unit(spectral))), *learned], 1))
+        views["smoothed"] = _unit(
+            torch.cat([_unit(smooth.page_rank(_unit(spectral))), *learned], 1)
+        )
         return Space.of(views, {"structure": 0.5, "smoothed": 1})
 
     raw = _components(x, _FEATURE_RANK)
@@ -132,6 +143,10 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
     # In a small graph some likeness is chance.
     likeness = float(((own * near).sum(0) / own.square().sum(0).clamp(min=1e-12))[:8].max())
     doubt = min(1.0, max(0.0, (0.55 - likeness + 3 / len(graph) ** 0.5) / 0.2))
-    apart = {"structure": 0.05 + doubt, "features": 0.05 + 0.8 * doubt, "feature clusters": 0.05 + 0.4 * doubt}
+    apart = {
+        "structure": 0.05 + doubt,
+        "features": 0.05 + 0.8 * doubt,
+        "feature clusters": 0.05 + 0.4 * doubt,
+    }
     rare = dict.fromkeys(["whitened features", "neighbours"], 0.03 + 0.1 * doubt)
     return Space.of(views, {"clusters": 1, "smoothed": 0.5} | apart | rare)

@@ -7,7 +7,9 @@ from torch import Tensor
 _RESTARTS, _ROUNDS = 4, 8
 
 
-def representatives(points: Tensor, fixed: Tensor, weights: Tensor, free: Tensor, count: int) -> list[int]:
+def representatives(
+    points: Tensor, fixed: Tensor, weights: Tensor, free: Tensor, count: int
+) -> list[int]:
     """Rows of `points` at the centres of `count` clusters that the `fixed` centres leave uncovered.
 
     Weighted k-means on unit vectors, in which the labelled nodes are centres that cannot move. Only rows where
@@ -18,7 +20,9 @@ def representatives(points: Tensor, fixed: Tensor, weights: Tensor, free: Tensor
 
     nearest, seeds = covered.expand(_RESTARTS, -1), []
     for _ in range(count):  # k-means++, for all restarts at once
-        picks = torch.multinomial(weights * (1 - nearest).clamp(min=0) + 1e-9, 1, generator=generator)[:, 0]
+        picks = torch.multinomial(
+            weights * (1 - nearest).clamp(min=0) + 1e-9, 1, generator=generator
+        )[:, 0]
         seeds.append(points[picks])
         nearest = nearest.maximum(seeds[-1] @ points.T)
     centres = torch.stack(seeds, dim=1)
@@ -30,7 +34,9 @@ def representatives(points: Tensor, fixed: Tensor, weights: Tensor, free: Tensor
         centres = F.normalize(pull @ points + 1e-6 * centres, dim=2)
     gains = weights * (likeness - covered).clamp(min=0)
     best = int(gains.sum(1).argmax())
-    order = torch.bincount(cluster[best], gains[best], minlength=count).argsort(descending=True, stable=True)
+    order = torch.bincount(cluster[best], gains[best], minlength=count).argsort(
+        descending=True, stable=True
+    )
 
     chosen, free = [], free.clone()
     for closeness in centres[best, order] @ points.T:

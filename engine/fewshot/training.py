@@ -9,12 +9,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from engine.device import Trainer
 from engine.fewshot.encoder import GCN, GraphInput
 from engine.fewshot.meta_tasks import find_supports, gather, task_loss, true_label_ratio
 from engine.fewshot.settings import Settings
-from engine.progress import Steps
-from engine.sparse import Matrix
+from engine.numerics.sparse import Matrix
+from engine.training.progress import Steps
+from engine.training.trainer import Trainer
 
 
 def train_encoder(
@@ -30,7 +30,11 @@ def train_encoder(
     local = pool is not None and len(s.widths) == 1
     graph = GraphInput(x, adjacency, device, pool.numpy() if pool is not None and local else None)
     rows = None if pool is None or local else pool.to(device)
-    y = None if watch is None else torch.from_numpy(watch if pool is None else watch[pool.numpy()]).to(device)
+    y = (
+        None
+        if watch is None
+        else torch.from_numpy(watch if pool is None else watch[pool.numpy()]).to(device)
+    )
     size = min(size, s.pool)
 
     # A small graph cannot fill the tasks that the recipe asks for.
@@ -55,7 +59,9 @@ def train_encoder(
     def losses() -> dict[str, Tensor]:
         h = view(encoder, s.query_edge_drop, s.query_feature_drop)
         query = F.normalize(head(gather(h, queries)), dim=-1)
-        first, second = (F.normalize(view(trailing, s.edge_drop, s.feature_drop), dim=-1) for _ in range(2))
+        first, second = (
+            F.normalize(view(trailing, s.edge_drop, s.feature_drop), dim=-1) for _ in range(2)
+        )
         terms = []
         for lookup, support in ((first, second), (second, first)):
             keys = gather(lookup, queries) if s.lookup_from == "lookup" else query
@@ -86,6 +92,8 @@ def train_encoder(
     parameters = [*encoder.parameters(), *head.parameters()]
     trainer = Trainer(parameters, losses, s.learning_rate, s.weight_decay, after=follow)
     steps = s.epochs * steps_per_epoch or s.steps
-    yield from trainer.run("Training COLA", steps, cosine if s.schedule_epochs else None, next_queries)
+    yield from trainer.run(
+        "Training COLA", steps, cosine if s.schedule_epochs else None, next_queries
+    )
     encoder.zero_grad()
     return encoder.cpu().eval()

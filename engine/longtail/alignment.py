@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from engine.longtail.batch import Batch, Encoded
-from engine.neighbours import most_similar
+from engine.numerics.neighbours import most_similar
 
 _CPU_BLOCK, _CUDA_BLOCK = 2**20, 2**26  # pairs of elements aligned at a time
 
@@ -28,7 +28,9 @@ class Sets:
 
     @staticmethod
     def join(parts: list["Sets"]) -> "Sets":
-        return Sets(*(torch.cat(tensors) for tensors in zip(*((p.values, p.mask, p.ends) for p in parts))))
+        return Sets(
+            *(torch.cat(tensors) for tensors in zip(*((p.values, p.mask, p.ends) for p in parts)))
+        )
 
     def trimmed(self) -> "Sets":
         """Without the padding that every graph has."""
@@ -40,8 +42,15 @@ def pack(values: Tensor, ends: Tensor, batch: Batch, size: int) -> Sets:
     device, graph = values.device, batch.graph[ends[0]]
     counts = torch.bincount(graph, minlength=len(batch))
     if not len(values):
-        values, ends, graph = values.new_zeros(1, values.shape[1]), ends.new_zeros(2, 1), graph.new_zeros(1)
-    key = values.detach().abs().double() @ torch.linspace(1, 2, values.shape[1], device=device).double().sqrt()
+        values, ends, graph = (
+            values.new_zeros(1, values.shape[1]),
+            ends.new_zeros(2, 1),
+            graph.new_zeros(1),
+        )
+    key = (
+        values.detach().abs().double()
+        @ torch.linspace(1, 2, values.shape[1], device=device).double().sqrt()
+    )
     order = key.argsort(stable=True)
     order = order[graph[order].argsort(stable=True)]
     slots, kept = torch.arange(size, device=device), counts.clamp(max=size)[:, None]
@@ -106,10 +115,14 @@ class Retriever(nn.Module, ABC):
         count = min(count, len(corpus) - int((itself >= 0).any()))
         offset = -0.5 * corpus.vectors.square().sum(1) - handicap
         found = most_similar(queries.vectors, corpus.vectors, count + 1, offset)[1]
-        candidates = found.gather(1, (found == itself[:, None]).byte().argsort(dim=1, stable=True))[:, :count]
+        candidates = found.gather(1, (found == itself[:, None]).byte().argsort(dim=1, stable=True))[
+            :, :count
+        ]
         # Queries of like size go together, so that little padding is aligned.
         order = queries.edges.mask.sum(1).argsort(stable=True)
         pairs = count * max(queries.edges.mask.shape[1], corpus.edges.mask.shape[1]) ** 2
         rows = max(1, (_CUDA_BLOCK if found.is_cuda else _CPU_BLOCK) // pairs)
-        parts = torch.cat([self.compare(queries, block, corpus, candidates[block]) for block in order.split(rows)])
+        parts = torch.cat(
+            [self.compare(queries, block, corpus, candidates[block]) for block in order.split(rows)]
+        )
         return candidates, parts[order.argsort()]

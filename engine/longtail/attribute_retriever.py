@@ -8,10 +8,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from engine.device import Trainer
 from engine.longtail.alignment import Index, Retriever, Sets, pack
 from engine.longtail.batch import Batch
-from engine.progress import Steps
+from engine.training.progress import Steps
+from engine.training.trainer import Trainer
 
 _WIDEST = 32  # wider features are projected to this
 _WAVES = 64  # random Fourier features of a set, for the shortlist
@@ -46,12 +46,16 @@ def chamfer(cost: Tensor, a: Tensor, b: Tensor) -> Tensor:
 class AttributeRetriever(Retriever):
     def __init__(self, size: int, features: int, edge_features: int) -> None:
         super().__init__(size)
-        self.node_map, self.edge_map = (nn.Buffer(_narrowing(width)) for width in (features, edge_features))
+        self.node_map, self.edge_map = (
+            nn.Buffer(_narrowing(width)) for width in (features, edge_features)
+        )
         node_width = min(features, _WIDEST)
         self.end_width = 2 * node_width + 1
         edge_width = 2 * self.end_width + min(edge_features, _WIDEST)
         self.edge_waves = nn.Buffer(torch.randn(edge_width, _WAVES) * 2 / edge_width**0.5)
-        self.node_waves = nn.Buffer(torch.randn(node_width + 1, _WAVES) * 2 / (node_width + 1) ** 0.5)
+        self.node_waves = nn.Buffer(
+            torch.randn(node_width + 1, _WAVES) * 2 / (node_width + 1) ** 0.5
+        )
         self.log_weights = nn.Parameter(torch.tensor(_PRIOR))
         self.hub_weight = nn.Parameter(torch.tensor(0.3))
         self.units = nn.Buffer(torch.ones(len(_PRIOR)))
@@ -76,7 +80,9 @@ class AttributeRetriever(Retriever):
         mean = batch.per_graph(x) / size.clamp(min=1)
         spread = (batch.per_graph(x * x) / size.clamp(min=1) - mean * mean).clamp(min=0).sqrt()
         sizes = torch.cat([size, links / 2, links / size.clamp(min=1)], dim=1).log1p()
-        unsigned = torch.cat([edges.values[..., : self.end_width].abs(), edges.values[..., self.end_width :]], dim=-1)
+        unsigned = torch.cat(
+            [edges.values[..., : self.end_width].abs(), edges.values[..., self.end_width :]], dim=-1
+        )
         waves = [
             _mean_waves(unsigned, edges.mask, self.edge_waves),
             _mean_waves(nodes.values, nodes.mask, self.node_waves),
@@ -90,7 +96,10 @@ class AttributeRetriever(Retriever):
 
     def compare(self, queries: Index, rows: Tensor, corpus: Index, candidates: Tensor) -> Tensor:
         parts = []
-        for own, theirs, signed in ((queries.edges, corpus.edges, self.end_width), (queries.nodes, corpus.nodes, 0)):
+        for own, theirs, signed in (
+            (queries.edges, corpus.edges, self.end_width),
+            (queries.nodes, corpus.nodes, 0),
+        ):
             a, b = own[rows[:, None]].trimmed(), theirs[candidates].trimmed()
             cost = _costs(a.values, b.values, signed)
             parts += [transport(cost, a.mask, b.mask)[0], chamfer(cost, a.mask, b.mask)]
@@ -107,7 +116,9 @@ class AttributeRetriever(Retriever):
 
     def head_start(self, parts: Tensor) -> Tensor:
         """For each training graph, a bonus for lying where graphs are sparse: hubs are near to everything."""
-        return self.hub_weight * self.distance(parts).topk(min(_CLOSEST, parts.shape[1]), largest=False)[0].mean(1)
+        return self.hub_weight * self.distance(parts).topk(
+            min(_CLOSEST, parts.shape[1]), largest=False
+        )[0].mean(1)
 
     def learn(self, candidates: Tensor, parts: Tensor, y: Tensor, steps: int) -> Steps[None]:
         """Maximise each training graph's vote for its own class (Goldberger et al. 2004), classes balanced."""
@@ -122,10 +133,14 @@ class AttributeRetriever(Retriever):
             bonus = self.head_start(parts).index_select(0, candidates.flatten()).view_as(others)
             votes = (bonus - self.distance(parts) - others).softmax(1)
             drift = self.log_weights - prior
-            penalty = _PULL * (drift - drift.mean()).square().sum() + 0.5 * (self.hub_weight - 0.3) ** 2
+            penalty = (
+                _PULL * (drift - drift.mean()).square().sum() + 0.5 * (self.hub_weight - 0.3) ** 2
+            )
             return {"loss": penalty - (weights * ((votes * same).sum(1) + 0.01).log()).sum()}
 
-        yield from Trainer(self.parameters(), losses, 0.1, capture=False).run("Learning the retriever", steps)
+        yield from Trainer(self.parameters(), losses, 0.1, capture=False).run(
+            "Learning the retriever", steps
+        )
         self.zero_grad()
 
 
@@ -146,5 +161,8 @@ def _costs(a: Tensor, b: Tensor, signed: int) -> Tensor:
     inner = a[..., signed:] @ b[..., signed:].mT
     if signed:
         inner += (a[..., :signed] @ b[..., :signed].mT).abs_()
-    lengths = (1 - _ROUNDING) * a.square().sum(-1)[..., None], (1 - _ROUNDING) * b.square().sum(-1)[..., None, :]
+    lengths = (
+        (1 - _ROUNDING) * a.square().sum(-1)[..., None],
+        (1 - _ROUNDING) * b.square().sum(-1)[..., None, :],
+    )
     return inner.mul_(-2).add_(lengths[0]).add_(lengths[1]).clamp_(min=0).sqrt_().sqrt_()

@@ -25,15 +25,23 @@ def augment(batch: Batch, rate: float, kinds: Tensor | None = None) -> Batch:
 
     u, v = batch.edges
     moved = (kind[u] == EDGES) & (torch.rand(len(u), device=device) < rate)
-    elsewhere = (start[u] + (torch.rand(len(u), device=device) * size[u]).long()).clamp(max=len(size) - 1)
+    elsewhere = (start[u] + (torch.rand(len(u), device=device) * size[u]).long()).clamp(
+        max=len(size) - 1
+    )
     edges = torch.stack([u, torch.where(moved & (elsewhere != u), elsewhere, v)])
 
     # The other three remove the nodes that rank last: at random, or by distance from a seed.
     seed = anywhere[start.clamp(max=len(size) - 1)]
-    lateness = torch.rand_like(size) * 0.9 + _hops_from(batch, seed) * (kind == SUBGRAPH) + 50 * (1 - real)
+    lateness = (
+        torch.rand_like(size) * 0.9 + _hops_from(batch, seed) * (kind == SUBGRAPH) + 50 * (1 - real)
+    )
     order = (batch.graph.double() * 100 + lateness).argsort()
-    rank = torch.empty_like(order).scatter_(0, order, torch.arange(len(order), device=device)) - start
-    hit = rank >= size - (rate * size + torch.rand_like(sizes)[batch.graph]).floor().minimum(size - 1)
+    rank = (
+        torch.empty_like(order).scatter_(0, order, torch.arange(len(order), device=device)) - start
+    )
+    hit = rank >= size - (rate * size + torch.rand_like(sizes)[batch.graph]).floor().minimum(
+        size - 1
+    )
 
     node_mask = batch.node_mask * ~(hit & (kind >= NODES))[:, None]
     return replace(
@@ -47,8 +55,12 @@ def augment(batch: Batch, rate: float, kinds: Tensor | None = None) -> Batch:
 
 def distort(batch: Batch, continuous: Tensor, jitter: float, warp: float) -> Batch:
     """Add noise to each node, and a small random affine map to each graph, in the `continuous` features."""
-    along, towards, shift = torch.randn(3, len(batch), len(continuous), device=batch.x.device)[:, batch.graph]
-    stretch = (batch.x * along * continuous).sum(1, keepdim=True) * continuous.sum().clamp(min=1).rsqrt()
+    along, towards, shift = torch.randn(3, len(batch), len(continuous), device=batch.x.device)[
+        :, batch.graph
+    ]
+    stretch = (batch.x * along * continuous).sum(1, keepdim=True) * continuous.sum().clamp(
+        min=1
+    ).rsqrt()
     noise = jitter * torch.randn_like(batch.x) + warp * (stretch * towards + shift / 2)
     return replace(batch, x=batch.x + noise * continuous)
 

@@ -43,7 +43,9 @@ class Batch:
         return self.edges.flatten(), self.edges.flip(0).flatten()
 
     def degree(self) -> Tensor:
-        return torch.zeros_like(self.node_mask).index_add(0, self.edges.flatten(), self.edge_mask.repeat(2, 1))
+        return torch.zeros_like(self.node_mask).index_add(
+            0, self.edges.flatten(), self.edge_mask.repeat(2, 1)
+        )
 
     def join(self, other: "Batch") -> "Batch":
         """This batch's graphs, then those of `other`."""
@@ -77,7 +79,10 @@ class Encoded:
 
     def batch(self, rows: np.ndarray, node_room: int = 1, edge_room: int = 0) -> Batch:
         """The graphs in `rows`, padded to at least so many nodes and edges."""
-        (nodes, node_ptr), (edges, edge_ptr) = spans(self.node_ptr, rows), spans(self.edge_ptr, rows)
+        (nodes, node_ptr), (edges, edge_ptr) = (
+            spans(self.node_ptr, rows),
+            spans(self.edge_ptr, rows),
+        )
 
         def padded(values: np.ndarray, room: int, fill: int = 0) -> Tensor:
             widths = [(0, max(0, room - len(values)))] + [(0, 0)] * (values.ndim - 1)
@@ -86,7 +91,9 @@ class Encoded:
         ends = self.edges[:, edges] + np.repeat(node_ptr[:-1], np.diff(edge_ptr))
         return Batch(
             x=padded(self.x[nodes], node_room),
-            graph=padded(np.repeat(np.arange(len(rows)), np.diff(node_ptr)), node_room, len(rows) - 1),
+            graph=padded(
+                np.repeat(np.arange(len(rows)), np.diff(node_ptr)), node_room, len(rows) - 1
+            ),
             node_mask=padded(np.ones((len(nodes), 1), np.float32), node_room),
             edges=padded(ends.T, edge_room).T.contiguous(),
             edge_x=padded(self.edge_x[edges], edge_room),
@@ -98,7 +105,9 @@ class Encoded:
         """Each order of rows in the fewest batches of at most `most`, all of one shape. A few rows may repeat."""
         count = -(-len(orders[0]) // most)
         parts = np.vstack([np.resize(rows, (count, -(-len(rows) // count))) for rows in orders])
-        nodes, edges = (int(np.diff(ptr)[parts].sum(1).max()) for ptr in (self.node_ptr, self.edge_ptr))
+        nodes, edges = (
+            int(np.diff(ptr)[parts].sum(1).max()) for ptr in (self.node_ptr, self.edge_ptr)
+        )
         return [self.batch(part, max(nodes, 1), edges) for part in parts]
 
     def in_order(self, room: int = 50_000) -> list[np.ndarray]:

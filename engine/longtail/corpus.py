@@ -7,16 +7,18 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from engine.device import seeded
 from engine.longtail.alignment import Index, Retriever
 from engine.longtail.attribute_retriever import AttributeRetriever
 from engine.longtail.batch import Encoded
 from engine.longtail.isonet import StructureRetriever
 from engine.longtail.pretraining import matching_set, pretrain
 from engine.longtail.settings import Settings
-from engine.progress import Progress, Steps
+from engine.training.progress import Progress, Steps
+from engine.training.seeding import seeded
 
-Pretrained = dict[tuple[int, int], dict[str, Tensor]]  # structure retrievers, by their steps and size
+Pretrained = dict[
+    tuple[int, int], dict[str, Tensor]
+]  # structure retrievers, by their steps and size
 _RARITY = 1.4  # a vote is divided by its class's size to this power; above 1, since few examples cover a class badly
 _HANDICAP = 0.01  # a shortlist's bias against large classes, for each factor of e in size
 
@@ -39,12 +41,17 @@ class Corpus(nn.Module):
         self.retriever: Retriever = (
             StructureRetriever(settings.aligned_edges)
             if settings.retriever == "structure"
-            else AttributeRetriever(settings.aligned_edges, graphs.x.shape[1], graphs.edge_x.shape[1])
+            else AttributeRetriever(
+                settings.aligned_edges, graphs.x.shape[1], graphs.edge_x.shape[1]
+            )
         )
         self._index: Index | None = None
 
     def arrays(self) -> dict[str, Tensor]:
-        return {field.name: torch.from_numpy(getattr(self.graphs, field.name)) for field in fields(self.graphs)}
+        return {
+            field.name: torch.from_numpy(getattr(self.graphs, field.name))
+            for field in fields(self.graphs)
+        }
 
     def learn(self, seed: int, pretrained: Pretrained) -> Steps[Matches]:
         """Train the retriever, and return what each training graph retrieves among the others."""
@@ -83,7 +90,9 @@ class Corpus(nn.Module):
     def find(self, graphs: Encoded, ids: list[str], count: int) -> Matches:
         """The `count` matches of each graph. A training graph is not among its own."""
         itself = torch.from_numpy(self._own_rows(graphs, ids)).to(self.y.device)
-        return self._choose(*self._search(self.retriever.index(graphs, self.y.device), itself, count), count)
+        return self._choose(
+            *self._search(self.retriever.index(graphs, self.y.device), itself, count), count
+        )
 
     def _own_rows(self, graphs: Encoded, ids: list[str]) -> np.ndarray:
         """An id alone proves nothing, since every list of graphs counts from 0."""
@@ -99,14 +108,20 @@ class Corpus(nn.Module):
 
     def _search(self, queries: Index, itself: Tensor, count: int) -> tuple[Tensor, Tensor]:
         shortlist = max(count, self.settings.shortlist)
-        return self.retriever.search(queries, self.index(), shortlist, itself, _HANDICAP * self._log_sizes())
+        return self.retriever.search(
+            queries, self.index(), shortlist, itself, _HANDICAP * self._log_sizes()
+        )
 
     @torch.no_grad()
     def _choose(self, candidates: Tensor, parts: Tensor, count: int) -> Matches:
         """The strongest votes. A class's vote is shared among its graphs, so a rare class is not outnumbered."""
         distances = self.retriever.distance(parts)
-        strength, best = ((self.head_start - _RARITY * self._log_sizes())[candidates] - distances).topk(
-            min(count, distances.shape[1])
-        )
+        strength, best = (
+            (self.head_start - _RARITY * self._log_sizes())[candidates] - distances
+        ).topk(min(count, distances.shape[1]))
         distances, order = distances.gather(1, best).sort(dim=1, stable=True)
-        return Matches(candidates.gather(1, best.gather(1, order)), distances, strength.gather(1, order).softmax(1))
+        return Matches(
+            candidates.gather(1, best.gather(1, order)),
+            distances,
+            strength.gather(1, order).softmax(1),
+        )

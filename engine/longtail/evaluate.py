@@ -6,12 +6,15 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from engine import metrics
+from engine.core.errors import InputError
 from engine.data.collection import Graphs
-from engine.data.load import load_graphs
-from engine.errors import InputError
+from engine.loading.load import load_graphs
+from engine.numerics import metrics
 
-MANY, FEW = 20, 5  # training graphs: a many-shot class has more than 20, and a few-shot class 5 or fewer
+MANY, FEW = (
+    20,
+    5,
+)  # training graphs: a many-shot class has more than 20, and a few-shot class 5 or fewer
 GROUPS = ("many", "medium", "few")
 
 
@@ -28,7 +31,9 @@ class GraphScores:
     balanced_accuracy: float
     accuracy: float
     per_class: pd.Series
-    by_shots: dict[str, float]  # the mean over many-, medium- and few-shot classes, where there are any
+    by_shots: dict[
+        str, float
+    ]  # the mean over many-, medium- and few-shot classes, where there are any
     confusion: pd.DataFrame
     predictions: pd.DataFrame
 
@@ -45,10 +50,14 @@ def evaluate_graphs(model: Classifier, graphs: Graphs, **options: Any) -> GraphS
     """Score the labelled graphs. A class that training lacked counts, and scores 0. `options` go to `predict`."""
     graphs = load_graphs(graphs).labelled()
     if not len(graphs):
-        raise InputError(f"There are no labelled graphs of {graphs.name} to score. Add labels, or use predict.")
+        raise InputError(
+            f"There are no labelled graphs of {graphs.name} to score. Add labels, or use predict."
+        )
     predictions = model.predict(graphs, **options)
     classes = list(model.class_sizes | graphs.class_sizes())
-    counts = metrics.confusion(graphs.targets(classes), pd.Index(classes).get_indexer(predictions["label"]), classes)
+    counts = metrics.confusion(
+        graphs.targets(classes), pd.Index(classes).get_indexer(predictions["label"]), classes
+    )
     per_class = metrics.per_class(counts)
     means = per_class.groupby(lambda name: shot_group(model.class_sizes.get(name, 0))).mean()
     by_shots = {group: float(means[group]) for group in GROUPS if group in means}

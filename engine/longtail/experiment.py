@@ -6,10 +6,12 @@ from engine.data.collection import Graphs
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet
 from engine.longtail.splits import split_for
-from engine.progress import Steps, retold
+from engine.training.progress import Steps, map_progress
 
 
-def train_and_score(model: RAHNet, graphs: Graphs, imbalance: float | None, baseline: bool = False) -> Steps[RAHNet]:
+def train_and_score(
+    model: RAHNet, graphs: Graphs, imbalance: float | None, baseline: bool = False
+) -> Steps[RAHNet]:
     """Train on a split, and record the split and its test scores in the model.
 
     With `baseline`, plain GraphSAGE is trained on the same split, and its per-class accuracy is kept too.
@@ -20,10 +22,14 @@ def train_and_score(model: RAHNet, graphs: Graphs, imbalance: float | None, base
     if len(test):
         scores = evaluate_graphs(model, test)
         model.scores = {"balanced test accuracy, %": scores.balanced_accuracy}
-        model.scores |= {f"{group}-shot classes, %": score for group, score in scores.by_shots.items()}
+        model.scores |= {
+            f"{group}-shot classes, %": score for group, score in scores.by_shots.items()
+        }
         if baseline:
             steps = RAHNet("graphsage", model.seed, model.device).fit_steps(train)
-            plain = yield from retold(steps, lambda record: replace(record, phase="Plain GraphSAGE, to compare"))
+            plain = yield from map_progress(
+                steps, lambda record: replace(record, phase="Plain GraphSAGE, to compare")
+            )
             scores = evaluate_graphs(plain, test)
             model.experiment["baseline"] = scores.per_class.to_dict()
             model.scores["plain GraphSAGE, balanced, %"] = scores.balanced_accuracy

@@ -37,9 +37,16 @@ def explain(model: RAHNet, graphs: Graphs, row: int) -> tuple[Drawing, list[Matc
     rows = found.rows[0]
     with model.working(one) as (parts, encoded), torch.no_grad():
         device = parts.weights.device
-        attention = torch.cat([net.attend(embed(net, encoded, device), len(rows)) for net in parts.networks()]).mean(0)
-        own, others = corpus.retriever.index(encoded, device).edges, corpus.index().edges[rows.to(device)]
-        plans = corpus.retriever.align(own, others)[1][:, : own.mask.shape[1], : others.mask.shape[1]]
+        attention = torch.cat(
+            [net.attend(embed(net, encoded, device), len(rows)) for net in parts.networks()]
+        ).mean(0)
+        own, others = (
+            corpus.retriever.index(encoded, device).edges,
+            corpus.index().edges[rows.to(device)],
+        )
+        plans = corpus.retriever.align(own, others)[1][
+            :, : own.mask.shape[1], : others.mask.shape[1]
+        ]
         best = (plans * own.mask[..., None]).argmax(1).cpu().numpy()
     query = _drawing(model, encoded, 0)
     query.partners = np.arange(len(query.edges))

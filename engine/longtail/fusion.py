@@ -26,4 +26,6 @@ def fit_weights(evidence: Tensor, y: Tensor, prior: Tensor) -> Tensor:
         logits = evidence @ (prior * torch.from_numpy(logs).exp())
         return float(F.cross_entropy(logits, y, balance)) + _PULL * float(logs @ logs) / len(y)
 
-    return prior * torch.from_numpy(minimize(loss, np.zeros(2), bounds=[(-4, 4)] * 2).x).exp().float()
+    return (
+        prior * torch.from_numpy(minimize(loss, np.zeros(2), bounds=[(-4, 4)] * 2).x).exp().float()
+    )

@@ -14,7 +14,9 @@ _NODE_WIDTH, _EDGE_WIDTH, _MATCH_WIDTH, _ROUNDS = 10, 20, 16, 5
 _TEMPERATURE, _ITERATIONS = 0.1, 20
 
 
-def gumbel_sinkhorn(scores: Tensor, temperature: float, iterations: int, noise: float = 0.0) -> Tensor:
+def gumbel_sinkhorn(
+    scores: Tensor, temperature: float, iterations: int, noise: float = 0.0
+) -> Tensor:
     """A doubly stochastic matrix near the best permutation, in the log domain (Mena et al. 2018)."""
     if noise:
         scores = scores - noise * torch.empty_like(scores).exponential_().log()
@@ -43,14 +45,28 @@ class StructureRetriever(Retriever):
         h = self.start.expand(nodes, -1)
 
         def messages() -> Tensor:
-            return self.message(torch.cat([h.index_select(0, sources), h.index_select(0, targets)], dim=1)) * masks
+            return (
+                self.message(
+                    torch.cat([h.index_select(0, sources), h.index_select(0, targets)], dim=1)
+                )
+                * masks
+            )
 
         for _ in range(_ROUNDS):
             h = self.update(h.new_zeros(nodes, _EDGE_WIDTH).index_add(0, targets, messages()), h)
-        return messages().view(2, -1, _EDGE_WIDTH).sum(0) if edges.numel() else h.new_zeros(0, _EDGE_WIDTH)
+        return (
+            messages().view(2, -1, _EDGE_WIDTH).sum(0)
+            if edges.numel()
+            else h.new_zeros(0, _EDGE_WIDTH)
+        )
 
     def describe(self, batch: Batch) -> Index:
-        edges = pack(self.embed_edges(batch.edges, batch.edge_mask, len(batch.x)), batch.edges, batch, self.size)
+        edges = pack(
+            self.embed_edges(batch.edges, batch.edge_mask, len(batch.x)),
+            batch.edges,
+            batch,
+            self.size,
+        )
         totals = edges.values.sum(1)
         return Index(edges, edges.cut(1), totals, totals[:, :0])
 
@@ -61,7 +77,9 @@ class StructureRetriever(Retriever):
         distances = torch.empty(candidates.shape, device=rows.device)
         for size in sizes.unique().tolist():
             same = sizes == size
-            distances[same] = self.align(queries.edges[rows[same, None]].cut(size), corpus.edges[candidates[same]])[0]
+            distances[same] = self.align(
+                queries.edges[rows[same, None]].cut(size), corpus.edges[candidates[same]]
+            )[0]
         return distances[..., None]
 
     def align(self, query: Sets, match: Sets) -> tuple[Tensor, Tensor]:
@@ -71,5 +89,7 @@ class StructureRetriever(Retriever):
             return F.pad(values, (0, 0, 0, size - values.shape[-2]))
 
         a, b = (padded(self.match(side.values) * side.mask[..., None]) for side in (query, match))
-        plan = gumbel_sinkhorn(a @ b.mT, _TEMPERATURE, _ITERATIONS, self.noise if self.training else 0.0)
+        plan = gumbel_sinkhorn(
+            a @ b.mT, _TEMPERATURE, _ITERATIONS, self.noise if self.training else 0.0
+        )
         return (padded(query.values) - plan @ padded(match.values)).relu().sum((-2, -1)), plan

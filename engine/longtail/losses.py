@@ -5,7 +5,11 @@ from torch import Tensor
 
 
 def contrastive_loss(
-    z: Tensor, y: Tensor, temperature: float, centre_logits: Tensor | None = None, alpha: float = 1.0
+    z: Tensor,
+    y: Tensor,
+    temperature: float,
+    centre_logits: Tensor | None = None,
+    alpha: float = 1.0,
 ) -> Tensor:
     """The loss of each anchor in the first view.
 

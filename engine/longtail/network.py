@@ -15,7 +15,9 @@ class SageEncoder(nn.Module):
 
     def __init__(self, features: int, width: int, layers: int) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(nn.Linear(2 * size, width) for size in [features or 1] + [width] * (layers - 1))
+        self.layers = nn.ModuleList(
+            nn.Linear(2 * size, width) for size in [features or 1] + [width] * (layers - 1)
+        )
         self.size = width
 
     def forward(self, batch: Batch) -> Tensor:
@@ -34,8 +36,12 @@ class EdgeEncoder(nn.Module):
     def __init__(self, features: int, edge_features: int, width: int, layers: int) -> None:
         super().__init__()
         self.first = nn.Linear(features + 1, width)
-        with warnings.catch_warnings(action="ignore"):  # without any features, these layers have no weights
-            self.edges = nn.ModuleList(nn.Linear(2 * features + edge_features, width) for _ in range(layers))
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # without any features, these layers have no weights
+            self.edges = nn.ModuleList(
+                nn.Linear(2 * features + edge_features, width) for _ in range(layers)
+            )
         self.sources = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in range(layers))
         self.updates = nn.ModuleList(nn.Linear(2 * width, width) for _ in range(layers))
         self.size = 3 * width + features + 2
@@ -51,12 +57,21 @@ class EdgeEncoder(nn.Module):
         damping = degree.clamp(min=1).rsqrt()
         h = self.first(torch.cat([x, degree.log1p()], dim=1)).relu()
         for of_edge, of_source, update in zip(self.edges, self.sources, self.updates):
-            messages = (of_source(h) + of_edge.bias).index_select(0, sources).addmm_(edge, of_edge.weight.T).relu_()
-            around = h.new_zeros(len(h) + 1, h.shape[1]).index_add_(0, targets, messages)[:-1] * damping
+            messages = (
+                (of_source(h) + of_edge.bias)
+                .index_select(0, sources)
+                .addmm_(edge, of_edge.weight.T)
+                .relu_()
+            )
+            around = (
+                h.new_zeros(len(h) + 1, h.shape[1]).index_add_(0, targets, messages)[:-1] * damping
+            )
             h = h + update(torch.cat([h, around], dim=1)).relu_()
         h = h * batch.node_mask
         total, count = batch.per_graph(h), size.clamp(min=1)
-        peak = torch.zeros_like(total).scatter_reduce(0, batch.graph[:, None].expand_as(h), h, "amax")
+        peak = torch.zeros_like(total).scatter_reduce(
+            0, batch.graph[:, None].expand_as(h), h, "amax"
+        )
         # Pooled inputs skip the layers. The root lets a few nodes of a rare type count.
         pooled = batch.per_graph(x * batch.node_mask) / count
         rooted = pooled / (pooled.abs() + 0.01).sqrt()
@@ -76,7 +91,9 @@ class Network(nn.Module):
         size = self.encoder.size
         self.classifier = nn.Linear(size, classes)
         self.attention = nn.Linear(size, max(1, s.retrieved))
-        self.projection = nn.Sequential(nn.Linear(size, s.width), nn.ReLU(), nn.Linear(s.width, s.width))
+        self.projection = nn.Sequential(
+            nn.Linear(size, s.width), nn.ReLU(), nn.Linear(s.width, s.width)
+        )
         self.centres = nn.Parameter(torch.randn(classes, size) / size)
         self.dropout = s.dropout
         # Kept for the study of weight norms: each class's, before stage two.

@@ -11,12 +11,11 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from engine import checkpoint, limits
+from engine.core import limits
+from engine.core.errors import InputError
 from engine.data.collection import Graphs
-from engine.data.features import Features
-from engine.data.load import load_graphs
-from engine.device import pick_device, seeded
-from engine.errors import InputError
+from engine.features.pipeline import Features
+from engine.loading.load import load_graphs
 from engine.longtail import fusion
 from engine.longtail.batch import Encoded
 from engine.longtail.corpus import Corpus, Matches, Pretrained
@@ -24,17 +23,26 @@ from engine.longtail.network import Network
 from engine.longtail.settings import RECIPES, Settings
 from engine.longtail.splits import require_classes
 from engine.longtail.training import TrainingSet, embed, train_classifier, train_encoder
-from engine.model import Model
-from engine.progress import Progress, Steps, finish, in_turn
+from engine.store import checkpoint
+from engine.store.model import Model
+from engine.training.devices import pick_device
+from engine.training.progress import Progress, Steps, finish, in_turn
+from engine.training.seeding import seeded
 
-_ENSEMBLE_UP_TO = 2_000  # training graphs; with more, averaging networks gains little and costs minutes
-_GPU_LOCK = threading.RLock()  # a model moves to the GPU to work, so two threads must not share the trip
+_ENSEMBLE_UP_TO = (
+    2_000  # training graphs; with more, averaging networks gains little and costs minutes
+)
+_GPU_LOCK = (
+    threading.RLock()
+)  # a model moves to the GPU to work, so two threads must not share the trip
 
 
 class Parts(nn.Module):
     """Everything trained: the networks, the corpus with its retriever, and how their answers are fused."""
 
-    def __init__(self, graphs: Encoded, ids: list[str], y: Tensor, classes: int, settings: Settings) -> None:
+    def __init__(
+        self, graphs: Encoded, ids: list[str], y: Tensor, classes: int, settings: Settings
+    ) -> None:
         super().__init__()
         shape = (graphs.x.shape[1], graphs.edge_x.shape[1], classes, settings)
         self.members = nn.ModuleList(Network(*shape) for _ in range(settings.members))
@@ -52,11 +60,17 @@ class Parts(nn.Module):
     def evidence(self, graphs: Encoded, ids: list[str], retrieval: bool = True) -> Tensor:
         """The log-probabilities [graphs, classes, 2] that the networks and the retrieved graphs give."""
         device = self.weights.device
-        own = torch.stack([net.classify(embed(net, graphs, device)) for net in self.networks()]).mean(0).log_softmax(1)
+        own = (
+            torch.stack([net.classify(embed(net, graphs, device)) for net in self.networks()])
+            .mean(0)
+            .log_softmax(1)
+        )
         voted = torch.zeros_like(own)
         if self.corpus and self.votes and retrieval:
             matches = self.corpus.find(graphs, ids, self.corpus.settings.retrieved)
-            voted = fusion.log_votes(voted.scatter_add(1, self.corpus.y[matches.rows], matches.votes))
+            voted = fusion.log_votes(
+                voted.scatter_add(1, self.corpus.y[matches.rows], matches.votes)
+            )
         return torch.stack([own, voted], dim=2)
 
     def rest(self) -> None:
@@ -83,13 +97,17 @@ class RAHNet(Model[Settings]):
         """Train on the labelled graphs of `train`. `val` goes only to `calibrate`."""
         return finish(self.fit_steps(train, val))
 
-    def fit_steps(self, train: Graphs, val: Graphs | None = None, pretrained: Pretrained | None = None) -> Steps[Self]:
+    def fit_steps(
+        self, train: Graphs, val: Graphs | None = None, pretrained: Pretrained | None = None
+    ) -> Steps[Self]:
         """`fit`, as progress records. Stopped early, it leaves the model as it was.
 
         Runs on the same graphs with the same seed may share a `pretrained` dict, and so one pre-training.
         """
         device = pick_device(self.device)
-        return seeded(self._train(load_graphs(train).labelled(), val, device, pretrained), self.seed, device)
+        return seeded(
+            self._train(load_graphs(train).labelled(), val, device, pretrained), self.seed, device
+        )
 
     def _train(
         self, train: Graphs, val: Graphs | None, device: torch.device, pretrained: Pretrained | None
@@ -106,16 +124,23 @@ class RAHNet(Model[Settings]):
         y = torch.from_numpy(train.targets(classes)).to(device)
         parts = Parts(graphs, train.ids, y, len(classes), s).to(device)
         matches = (
-            (yield from parts.corpus.learn(self.seed, {} if pretrained is None else pretrained)).rows
+            (
+                yield from parts.corpus.learn(self.seed, {} if pretrained is None else pretrained)
+            ).rows
             if parts.corpus
             else None
         )
         continuous = torch.from_numpy(~np.isin(graphs.x, (0, 1)).all(0)).float().to(device)
         data = TrainingSet(graphs, y, continuous, matches)
-        yield from in_turn([train_encoder(net, data, s, "Stage one: the encoder") for net in parts.networks()])
+        yield from in_turn(
+            [train_encoder(net, data, s, "Stage one: the encoder") for net in parts.networks()]
+        )
         if s.classifier_steps:
             yield from in_turn(
-                [train_classifier(net, data, s, "Stage two: the classifier") for net in parts.networks()]
+                [
+                    train_classifier(net, data, s, "Stage two: the classifier")
+                    for net in parts.networks()
+                ]
             )
         parts.rest()
         self.network, self.features, self.class_sizes = parts.eval(), features, train.class_sizes()
@@ -141,7 +166,9 @@ class RAHNet(Model[Settings]):
         """The trained parts on the model's device, and `graphs` as they expect them."""
         parts, device = self._trained(), pick_device(self.device)
         if not len(graphs):
-            raise InputError(f"There are no graphs in this part of {graphs.name}. Give at least one.")
+            raise InputError(
+                f"There are no graphs in this part of {graphs.name}. Give at least one."
+            )
         encoded = _encode(self.features, graphs)
         if device.type == "cpu":
             yield parts, encoded
@@ -156,13 +183,19 @@ class RAHNet(Model[Settings]):
         """A row a graph, indexed by id, and a column a class. Without `retrieval`, matches do not vote."""
         graphs = load_graphs(graphs)
         with self.working(graphs) as (parts, encoded):
-            chances = (parts.evidence(encoded, graphs.ids, retrieval) @ parts.weights).double().softmax(1)
-        return pd.DataFrame(chances.cpu().numpy(), index=pd.Index(graphs.ids, name="id"), columns=self.classes)
+            chances = (
+                (parts.evidence(encoded, graphs.ids, retrieval) @ parts.weights).double().softmax(1)
+            )
+        return pd.DataFrame(
+            chances.cpu().numpy(), index=pd.Index(graphs.ids, name="id"), columns=self.classes
+        )
 
     def predict(self, graphs: Graphs, retrieval: bool = True) -> pd.DataFrame:
         """`id`, `label` and `confidence`, in graph order."""
         chances = self.predict_proba(graphs, retrieval)
-        return pd.DataFrame({"label": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}).reset_index()
+        return pd.DataFrame(
+            {"label": chances.idxmax(axis=1), "confidence": chances.max(axis=1)}
+        ).reset_index()
 
     def predict_steps(self, graphs: Graphs) -> Steps[pd.DataFrame]:
         """`predict`, as progress records."""
@@ -185,7 +218,9 @@ class RAHNet(Model[Settings]):
     def matches(self, graphs: Graphs, count: int) -> tuple[Corpus, Matches]:
         with self.working(graphs) as (parts, encoded):
             if parts.corpus is None:
-                raise InputError("This model was trained without retrieval. Train one with 'retrieved' above 0.")
+                raise InputError(
+                    "This model was trained without retrieval. Train one with 'retrieved' above 0."
+                )
             found = parts.corpus.find(encoded, graphs.ids, count)
         return parts.corpus, Matches(found.rows.cpu(), found.distances.cpu(), found.votes.cpu())
 
@@ -212,26 +247,40 @@ class RAHNet(Model[Settings]):
             "corpus_ids": corpus.ids if corpus else [],
             "experiment": self.experiment,
         }
-        return config, {f"corpus.{name}": array for name, array in corpus.arrays().items()} if corpus else {}
+        return config, {
+            f"corpus.{name}": array for name, array in corpus.arrays().items()
+        } if corpus else {}
 
     def _restore(self, config: dict[str, Any], tensors: dict[str, Tensor]) -> nn.Module:
         self.class_sizes = {str(name): int(size) for name, size in config["class_sizes"]}
         self.experiment = dict(config["experiment"])
         ids = [str(graph) for graph in config["corpus_ids"]]
-        arrays = {name: tensor.numpy() for name, tensor in checkpoint.under("corpus", tensors).items()}
+        arrays = {
+            name: tensor.numpy() for name, tensor in checkpoint.under("corpus", tensors).items()
+        }
         empty = [np.zeros((0, self.features[part].size)) for part in ("nodes", "edges")]
         graphs = Encoded(**arrays) if arrays else Encoded(*empty, *[np.zeros(1)] * 3)
-        return Parts(graphs, ids, torch.zeros(len(ids), dtype=torch.long), len(self.class_sizes), self.settings)
+        return Parts(
+            graphs,
+            ids,
+            torch.zeros(len(ids), dtype=torch.long),
+            len(self.class_sizes),
+            self.settings,
+        )
 
     def _card_notes(self) -> str:
         sizes = list(self.class_sizes.values())
         kept = (
-            "**This model contains its training graphs**, which it retrieves from." if self.settings.retrieved else ""
+            "**This model contains its training graphs**, which it retrieves from."
+            if self.settings.retrieved
+            else ""
         )
         return f"It tells {len(sizes)} classes apart, of {sizes[0]} down to {sizes[-1]} training graphs. {kept}".strip()
 
 
 def _encode(features: dict[str, Features], graphs: Graphs) -> Encoded:
     return Encoded.of(
-        graphs, features["nodes"].transform(graphs.nodes), features["edges"].transform(graphs.edge_attributes)
+        graphs,
+        features["nodes"].transform(graphs.nodes),
+        features["edges"].transform(graphs.edge_attributes),
     )

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from engine import limits
+from engine.core import limits
+from engine.core.errors import InputError
 from engine.data.collection import Graphs
-from engine.errors import InputError
 
 Split = tuple[Graphs, Graphs, Graphs]
 _HELD_OUT = 0.2  # for validation, and again for testing
@@ -17,7 +17,11 @@ def split(graphs: Graphs, seed: int = 0) -> Split:
 
     A class of two goes to training and test. Unlabelled graphs go with the training set, which skips them.
     """
-    train = [np.array([row for row, graph in enumerate(graphs.ids) if graph not in graphs.labels], dtype=int)]
+    train = [
+        np.array(
+            [row for row, graph in enumerate(graphs.ids) if graph not in graphs.labels], dtype=int
+        )
+    ]
     val, test = [], []
     for rows in _shuffled_classes(graphs, seed).values():
         share = round(_HELD_OUT * len(rows))
@@ -46,7 +50,11 @@ def long_tail_split(graphs: Graphs, imbalance: float, seed: int = 0) -> Split:
     kept = zipf_sizes(size - 2 * held, len(classes), imbalance)
     train = [rows[2 * held : 2 * held + count] for rows, count in zip(classes.values(), kept)]
     val = [rows[held : 2 * held] for rows in classes.values()]
-    return _take(graphs, train), _take(graphs, val), _take(graphs, [rows[:held] for rows in classes.values()])
+    return (
+        _take(graphs, train),
+        _take(graphs, val),
+        _take(graphs, [rows[:held] for rows in classes.values()]),
+    )
 
 
 def split_for(graphs: Graphs, imbalance: float | None, seed: int) -> Split:
@@ -74,7 +82,9 @@ def _shuffled_classes(graphs: Graphs, seed: int) -> dict[str, np.ndarray]:
     limits.check_setting("seed", seed)
     classes, random = require_classes(graphs), np.random.default_rng(seed)
     y = graphs.targets(classes)
-    return {name: random.permutation(np.flatnonzero(y == number)) for number, name in enumerate(classes)}
+    return {
+        name: random.permutation(np.flatnonzero(y == number)) for number, name in enumerate(classes)
+    }
 
 
 def _take(graphs: Graphs, parts: list[np.ndarray]) -> Graphs:

@@ -7,13 +7,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.device import Trainer
 from engine.longtail.augment import augment, distort
 from engine.longtail.batch import Encoded
 from engine.longtail.losses import contrastive_loss
 from engine.longtail.network import Network
 from engine.longtail.settings import Settings
-from engine.progress import Steps
+from engine.training.progress import Steps
+from engine.training.trainer import Trainer
 
 _BATCH_ROOM = 25_000  # nodes and edges for each 128 graphs of the batch size, so that large graphs get smaller batches
 _MIN_EPOCHS = 12  # a large training set gets more steps than the recipe's, to be seen this often
@@ -42,7 +42,9 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
     """Stage one: L_base + η_ret · L_ret + η_con · L_con."""
     graphs, device, sizes = data.graphs, data.y.device, data.sizes
     rows = torch.arange(len(graphs))
-    if s.sampling != "instance":  # repeat each class up to the size of the largest, or of the average one
+    if (
+        s.sampling != "instance"
+    ):  # repeat each class up to the size of the largest, or of the average one
         goal = sizes.max() if s.sampling == "oversample" else sizes.mean()
         rows = rows.repeat_interleave((goal / sizes).round().clamp(min=1).long()[data.y].cpu())
     work = (len(graphs.x) + len(graphs.edge_x)) / len(graphs) + 1
@@ -66,7 +68,9 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
         y, view = data.y[batch.rows], batch
         if s.sampling == "augment_tail":
             changed = (sizes < sizes.mean())[y] & (torch.rand(len(y), device=device) < 0.5)
-            view = augment(batch, s.augment_rate, torch.where(changed, torch.randint_like(y, 4), -1))
+            view = augment(
+                batch, s.augment_rate, torch.where(changed, torch.randint_like(y, 4), -1)
+            )
         if s.contrast != "none":
             view = view.join(augment(batch, s.augment_rate))
         if s.jitter or s.warp:
@@ -74,20 +78,28 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
         both = network.encoder(view)
         h = both[: len(y)]
         terms = {
-            "base": cross_entropy(both, y.repeat(len(both) // len(y))) if s.classify_views else cross_entropy(h, y)
+            "base": cross_entropy(both, y.repeat(len(both) // len(y)))
+            if s.classify_views
+            else cross_entropy(h, y)
         }
         loss = terms["base"]
         if matches is not None:
             current = bank.index_copy(0, batch.rows, h)
-            found = current.index_select(0, matches[batch.rows].flatten()).unflatten(0, (len(y), -1))
-            terms["retrieval"] = cross_entropy((network.attend(h, found.shape[1])[..., None] * found).sum(1), y)
+            found = current.index_select(0, matches[batch.rows].flatten()).unflatten(
+                0, (len(y), -1)
+            )
+            terms["retrieval"] = cross_entropy(
+                (network.attend(h, found.shape[1])[..., None] * found).sum(1), y
+            )
             loss = loss + s.retrieval_weight * terms["retrieval"]
             bank.copy_(current.detach())
         if s.contrast != "none":
             centres, alpha = None, 1.0
             if s.contrast == "balanced":
                 centres, alpha = h @ network.centres.T + s.temperature * prior, s.alpha
-            terms["contrast"] = contrastive_loss(network.project(both), y, s.temperature, centres, alpha).mean()
+            terms["contrast"] = contrastive_loss(
+                network.project(both), y, s.temperature, centres, alpha
+            ).mean()
             loss = loss + s.contrast_weight * terms["contrast"]
         return {"loss": loss} | (terms if len(terms) > 1 else {})
 
@@ -115,7 +127,9 @@ def train_classifier(network: Network, data: TrainingSet, s: Settings, phase: st
         return {"loss": F.cross_entropy(classifier(h[rows]), data.y[rows])}
 
     def cap() -> None:
-        classifier.weight.mul_((s.max_norm / classifier.weight.norm(dim=1, keepdim=True)).clamp(max=1))
+        classifier.weight.mul_(
+            (s.max_norm / classifier.weight.norm(dim=1, keepdim=True)).clamp(max=1)
+        )
 
     trainer = Trainer(
         classifier.parameters(),

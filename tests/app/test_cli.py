@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 import engine
-from app import deploying
-from app.cli import main
+from app.cli import deploying
+from app.cli.main import main
 from benchmarks.scale import write_collection
 from benchmarks.serving import ROOT
 from tests.support.needs import shots
@@ -52,7 +52,9 @@ def test_label_is_train_then_predict(run, cliques):
 
 
 def test_suggest_prints_ids_alone(run, cliques):
-    assert sorted(node[0] for node in run("suggest edges.csv --count 2 --training-free").out.split()) == [
+    assert sorted(
+        node[0] for node in run("suggest edges.csv --count 2 --training-free").out.split()
+    ) == [
         "a",
         "b",
     ]
@@ -60,9 +62,15 @@ def test_suggest_prints_ids_alone(run, cliques):
 
 def test_a_collection_means_rahnet(run, tmp_path):
     write_collection(tmp_path / "tu", [6, 5], seed=0)
-    assert "balanced test accuracy" in run("train tu --imbalance 2 --set steps=5 --set members=1 --out model").out
+    assert (
+        "balanced test accuracy"
+        in run("train tu --imbalance 2 --set steps=5 --set members=1 --out model").out
+    )
     run("predict model tu --out classes.csv --matches matches.csv")
-    assert (len(pd.read_csv("classes.csv")), len(pd.read_csv("matches.csv")["id"].unique())) == (11, 11)
+    assert (len(pd.read_csv("classes.csv")), len(pd.read_csv("matches.csv")["id"].unique())) == (
+        11,
+        11,
+    )
 
 
 def test_benchmark(run):
@@ -139,7 +147,11 @@ def test_a_dry_run_lists_the_product_alone(run, checkout, hub, write):
 def test_deploy_creates_then_updates_a_private_space(run, checkout, hub):
     run("deploy owner/space")
     space = hub.repos["owner/space"]
-    assert (sorted(space["files"]), space["private"], space["asked"]["sdk"]) == (checkout, True, "gradio")
+    assert (sorted(space["files"]), space["private"], space["asked"]["sdk"]) == (
+        checkout,
+        True,
+        "gradio",
+    )
     Path("app/cli.py").unlink()
     run("deploy owner/space")
     assert "app/cli.py" not in space["files"]
@@ -155,7 +167,9 @@ def test_the_repository_is_a_valid_space():
         True,
     )
     assert "contribute-repos" in front["hf_oauth_scopes"]
-    assert not any(line.startswith("-") for line in (ROOT / "requirements.txt").read_text().splitlines())
+    assert not any(
+        line.startswith("-") for line in (ROOT / "requirements.txt").read_text().splitlines()
+    )
     needed = {
         path.relative_to(ROOT).as_posix()
         for part in ("app", "engine")

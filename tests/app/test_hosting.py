@@ -13,7 +13,7 @@ import engine
 from benchmarks import load
 from benchmarks.scale import write_collection
 from benchmarks.serving import ROOT, Refused, Server, Visitor
-from engine import files
+from engine.core import files
 from tests.support.hub import StandInHub
 
 QUICK = ("default", 0, "steps: 5")
@@ -28,7 +28,10 @@ def stand_in():
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, stand_in):
     with Server(
-        tmp_path_factory.mktemp("hosted"), GRAPHSHOT_HOSTED="1", HF_ENDPOINT=stand_in.url, HF_TOKEN="hf_owner"
+        tmp_path_factory.mktemp("hosted"),
+        GRAPHSHOT_HOSTED="1",
+        HF_ENDPOINT=stand_in.url,
+        HF_TOKEN="hf_owner",
     ) as running:
         yield running
 
@@ -38,7 +41,9 @@ def alice(server, tmp_path_factory):
     path = tmp_path_factory.mktemp("alice") / "secret-edges.csv"
     path.write_text("source,target\nann,bob\ncy,di\n")
     visitor = Visitor(server)
-    visitor.dataset = visitor.call("nodes_upload", visitor.upload(path), None, None, "", True)["nodes-dataset"]["value"]
+    visitor.dataset = visitor.call("nodes_upload", visitor.upload(path), None, None, "", True)[
+        "nodes-dataset"
+    ]["value"]
     visitor.act(visitor.dataset, "label", row=0, name="private class")
     assert "Finished" in visitor.call("cola_start", *QUICK)["cola-status"]
     visitor.model = visitor.call("list_models")["models-choice"]["value"]
@@ -46,7 +51,11 @@ def alice(server, tmp_path_factory):
 
 
 def test_it_listens_on_loopback_alone(server):
-    listening = [each for each in server.processes()[0].net_connections() if each.status == psutil.CONN_LISTEN]
+    listening = [
+        each
+        for each in server.processes()[0].net_connections()
+        if each.status == psutil.CONN_LISTEN
+    ]
     assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
     assert server.config["analytics_enabled"] is False
 
@@ -75,8 +84,15 @@ def test_nobody_sees_or_changes_anothers_work(server, alice):
 
 
 def test_no_input_is_taken_as_a_path(server, alice):
-    other, mine = Visitor(server), next((server.home / "workspaces" / alice.key).rglob("secret-edges.csv"))
-    for path in (mine, ROOT / "README.md", server.home / "workspaces" / alice.key / "workspace.json"):
+    other, mine = (
+        Visitor(server),
+        next((server.home / "workspaces" / alice.key).rglob("secret-edges.csv")),
+    )
+    for path in (
+        mine,
+        ROOT / "README.md",
+        server.home / "workspaces" / alice.key / "workspace.json",
+    ):
         assert requests.get(f"{server.url}/gradio_api/file={path}", timeout=30).status_code == 403
         with pytest.raises(Refused):
             other.call(
@@ -95,7 +111,10 @@ def test_no_input_is_taken_as_a_path(server, alice):
 
 
 def test_settings_and_nodes_are_checked_on_the_server(alice):
-    assert "from 1 to 100,000" in alice.call("cola_start", "default", 0, "steps: 999999999")["cola-status"]
+    assert (
+        "from 1 to 100,000"
+        in alice.call("cola_start", "default", 0, "steps: 999999999")["cola-status"]
+    )
     with pytest.raises(Refused, match="not in this graph"):
         alice.act(alice.dataset, "label", row=-1, name="x")
 
@@ -123,7 +142,10 @@ def test_the_api_is_stateless(server, tmp_path, write):
     with pytest.raises(Exception, match="two classes"):
         client.predict(edges, api_name="/label_graph")
 
-    table = write("g.csv", "graph_id,source,target,class\n1,a,b,pair\n2,a,b,path\n2,b,c,path\n3,x,y,\n3,y,z,\n")
+    table = write(
+        "g.csv",
+        "graph_id,source,target,class\n1,a,b,pair\n2,a,b,path\n2,b,c,path\n3,x,y,\n3,y,z,\n",
+    )
     rows = client.predict(handle_file(table), api_name="/classify_graphs")
     assert (rows[2]["label"], rows[2]["matches"][0]["match_id"]) == ("path", "2")
     write_collection(tmp_path / "tu", [2, 2], seed=0)
@@ -166,13 +188,20 @@ def test_killing_the_server_in_training_loses_no_label_and_leaves_no_worker(serv
 
 
 def test_the_zero_gpu_contract(tmp_path):
-    log, fake = tmp_path / "cuda.log", os.pathsep.join([str(ROOT / "tests/support/zero_gpu"), str(ROOT)])
-    with Server(tmp_path, SPACES_ZERO_GPU="true", GRAPHSHOT_HOSTED="1", PYTHONPATH=fake, CUDA_LOG=str(log)) as server:
+    log, fake = (
+        tmp_path / "cuda.log",
+        os.pathsep.join([str(ROOT / "tests/support/zero_gpu"), str(ROOT)]),
+    )
+    with Server(
+        tmp_path, SPACES_ZERO_GPU="true", GRAPHSHOT_HOSTED="1", PYTHONPATH=fake, CUDA_LOG=str(log)
+    ) as server:
         visitor = Visitor(server)
         visitor.call("nodes_show")
         assert len(server.processes()) == 1
         assert "model cola-digits-1" in visitor.call("cola_start", *QUICK)["map-key"]
-        trained = visitor.call("rahnet_start", "100", "default", 0, "steps: 2, members: 1, aligned_edges: 4")
+        trained = visitor.call(
+            "rahnet_start", "100", "default", 0, "steps: 2, members: 1, aligned_edges: 4"
+        )
         assert "rahnet-digit-graphs-1" in trained["rare-summary"]
         assert "2 labels" in visitor.call("draw_task", 2, 1)["desk"]
 

@@ -4,9 +4,10 @@ from functools import partial
 
 import pytest
 
-from app.training.jobs import Queue
-from app.training.worker import Worker
-from engine import InputError, limits
+from app.jobs.queue import Queue
+from app.jobs.worker import Worker
+from engine import InputError
+from engine.core import limits
 from tests.support import jobs
 
 
@@ -36,7 +37,10 @@ def test_the_queue_is_bounded_shows_places_and_stops_one_job_alone(queue, monkey
     running = queue.submit(owner, jobs.hang, results.append)
     with pytest.raises(InputError, match="already have"):
         queue.submit(owner, jobs.hang, results.append)
-    second, third = (queue.submit(object(), partial(jobs.answer, name), results.append) for name in ("second", "third"))
+    second, third = (
+        queue.submit(object(), partial(jobs.answer, name), results.append)
+        for name in ("second", "third")
+    )
     with pytest.raises(InputError, match="queue is full"):
         queue.submit(object(), jobs.hang, results.append)
     assert [queue.ahead_of(job) for job in (running, second, third)] == [0, 1, 2]

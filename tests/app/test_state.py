@@ -21,11 +21,14 @@ from app.tabs.nodes.bench import Bench
 from app.tabs.nodes.desk import desk
 from app.tabs.rare.inspection import inspect
 from app.widgets.markup import tag
-from engine import InputError, files, limits
+from engine import InputError
+from engine.core import files, limits
 
 NAMES = st.sampled_from("abc")
 EDITS = st.one_of(
-    st.tuples(st.just(labelling.label), st.dictionaries(st.sampled_from("1234"), st.none() | NAMES)),
+    st.tuples(
+        st.just(labelling.label), st.dictionaries(st.sampled_from("1234"), st.none() | NAMES)
+    ),
     st.tuples(st.just(labelling.replace), st.dictionaries(st.sampled_from("1234"), NAMES)),
     st.tuples(st.just(labelling.rename), NAMES, st.none() | NAMES),
 )
@@ -57,7 +60,10 @@ def test_a_class_keeps_its_colour_through_a_rename_and_a_merge():
 @pytest.fixture
 def workspace(write, cola):
     space = store.get(store.new_id())
-    edges, nodes = write("e.csv", "source,target\na,b\nc,d\n"), write("n.csv", "id,label\na,x\nb,\nc,\nd,\n")
+    edges, nodes = (
+        write("e.csv", "source,target\na,b\nc,d\n"),
+        write("n.csv", "id,label\na,x\nb,\nc,\nd,\n"),
+    )
     dataset = space.upload("nodes", {"source": str(edges), "nodes": str(nodes)})
     space.save_labels(dataset, labelling.label(space.labels(dataset), {"c": "y"}))
     space.add_model(cola)
@@ -101,7 +107,14 @@ def test_opening_a_workspace_file_loses_no_label(tmp_path):
         {"format": 1, "datasets": {"../x": {}}},
         {
             "format": 1,
-            "datasets": {"u": {"key": "u", "title": "", "kind": "nodes", "files": {"source": "../../../e.csv"}}},
+            "datasets": {
+                "u": {
+                    "key": "u",
+                    "title": "",
+                    "kind": "nodes",
+                    "files": {"source": "../../../e.csv"},
+                }
+            },
         },
     ],
 )
@@ -115,7 +128,9 @@ def test_a_workspace_file_from_the_future_or_with_paths_is_refused(workspace, tm
 
 def test_a_bad_upload_leaves_what_was_loaded(workspace, write):
     with pytest.raises(InputError, match="negative"):
-        workspace.upload("nodes", {"source": str(write("bad.csv", "source,target,weight\na,b,-1\n"))})
+        workspace.upload(
+            "nodes", {"source": str(write("bad.csv", "source,target,weight\na,b,-1\n"))}
+        )
     assert contents(workspace) == EXPECTED
     assert len(list((workspace.folder / "uploads").iterdir())) == 1
 
@@ -160,7 +175,11 @@ def test_a_sampled_map_shows_every_labelled_and_suggested_node(monkeypatch):
     monkeypatch.setitem(limits.SIZES, "nodes drawn on a map", (50, 50))
     monkeypatch.setattr(shared, "CACHE", Cache(10**9))
     space = store.get(store.new_id())
-    bench = Bench(space, space.dataset("Digits"), labelling.label(Labels(), {str(row): str(row) for row in range(10)}))
+    bench = Bench(
+        space,
+        space.dataset("Digits"),
+        labelling.label(Labels(), {str(row): str(row) for row in range(10)}),
+    )
     painted = paint.paint(bench)
     assert (len(painted["shades"]), painted["given"]["customdata"]) == (50, list(range(10)))
     assert set(painted["rings"]["customdata"]) == set(bench.queue)

@@ -17,7 +17,9 @@ def window():
 def server(window, tmp_path_factory):
     with (
         StandInHub() as hub,
-        Server(tmp_path_factory.mktemp("browser"), HF_ENDPOINT=hub.url, HF_TOKEN="hf_owner") as running,
+        Server(
+            tmp_path_factory.mktemp("browser"), HF_ENDPOINT=hub.url, HF_TOKEN="hf_owner"
+        ) as running,
     ):
         running.hub = hub
         yield running

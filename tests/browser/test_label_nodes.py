@@ -25,7 +25,9 @@ def test_train_label_and_read_the_map_on_cora(visit, public_data):
 
     page.locator("#map [data-title='Zoom in']").click()
     zoom, before = tab.map("plot._fullLayout.xaxis.range"), tab.node()
-    tab.click_node(tab.map("plot.data[1].x.findIndex((x, i) => Math.hypot(x, plot.data[1].y[i]) < 0.3)"))
+    tab.click_node(
+        tab.map("plot.data[1].x.findIndex((x, i) => Math.hypot(x, plot.data[1].y[i]) < 0.3)")
+    )
     expect(page.locator(".gs-card")).not_to_have_attribute("data-node", before)
     expect(page.locator(".gs-card")).to_contain_text("Top features")
     page.keyboard.press("2")
@@ -49,11 +51,15 @@ def test_train_label_and_read_the_map_on_cora(visit, public_data):
 
 
 def test_upload_label_from_the_queue_reload_and_export(visit, samples, tmp_path):
-    papers = pd.read_csv(samples / "cora-text-nodes.csv", dtype=str, na_filter=False).set_index("id")
+    papers = pd.read_csv(samples / "cora-text-nodes.csv", dtype=str, na_filter=False).set_index(
+        "id"
+    )
     papers.drop(columns="topic").to_csv(tmp_path / "nodes.csv")
     tab, given = visit(), {}
     tab.upload_graph(source=samples / "cora-text-edges.csv", nodes=tmp_path / "nodes.csv")
-    expect(tab.page.locator("#nodes-report")).to_contain_text("2,708 nodes, 5,278 edges, 0 labelled")
+    expect(tab.page.locator("#nodes-report")).to_contain_text(
+        "2,708 nodes, 5,278 edges, 0 labelled"
+    )
     skipped = tab.node()
     tab.page.keyboard.press("s")
     expect(tab.page.locator(".gs-card")).not_to_have_attribute("data-node", skipped)
@@ -69,12 +75,17 @@ def test_upload_label_from_the_queue_reload_and_export(visit, samples, tmp_path)
     tab.page.reload()
     tab.labels(20)
 
-    table = pd.read_csv(tab.download("Export predictions", tmp_path), dtype=str, na_filter=False).set_index("id")
+    table = pd.read_csv(
+        tab.download("Export predictions", tmp_path), dtype=str, na_filter=False
+    ).set_index("id")
     assert list(table.columns) == ["label", "confidence", "source", "title", "abstract"]
     assert table["title"].equals(papers["title"].str.strip())
     assert table["label"][table["source"] == "given"].to_dict() == given
     assert (table["label"] == papers["topic"]).mean() > 0.65
-    assert engine.load_graph(tab.download("Export graph (GEXF)", tmp_path)).labels == table["label"].to_dict()
+    assert (
+        engine.load_graph(tab.download("Export graph (GEXF)", tmp_path)).labels
+        == table["label"].to_dict()
+    )
 
 
 def test_lasso_search_class_editing_and_undo(visit):
@@ -82,14 +93,19 @@ def test_lasso_search_class_editing_and_undo(visit):
     page = tab.page
     page.locator("#map [data-title='Lasso Select']").click()
     for _ in range(2):  # a second lasso must work too
-        corners = [tab.point(x, y) for x, y in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.45))]
+        corners = [
+            tab.point(x, y)
+            for x, y in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.45))
+        ]
         page.mouse.move(*corners[0])
         page.mouse.down()
         for corner in corners[1:]:
             page.mouse.move(*corner, steps=3)
         page.mouse.up()
         expect(tab.desk).to_contain_text("in the lasso")
-        caught = int(re.search(r"([\d,]+) nodes in the lasso", tab.desk.inner_text())[1].replace(",", ""))
+        caught = int(
+            re.search(r"([\d,]+) nodes in the lasso", tab.desk.inner_text())[1].replace(",", "")
+        )
         page.keyboard.press("3")
         tab.labels(caught)
         page.keyboard.press("Control+z")

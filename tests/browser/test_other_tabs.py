@@ -21,7 +21,9 @@ def test_train_and_inspect_on_letter_high(visit, public_data, write, tmp_path):
     expect(page.locator("#rahnet-curves figcaption")).to_contain_text(
         ["retriever", "Stage one", "Stage two", "GraphSAGE"]
     )
-    ours, plain = (float(text[:-1]) for text in page.locator("#rare-summary .gs-tile b").all_inner_texts()[:2])
+    ours, plain = (
+        float(text[:-1]) for text in page.locator("#rare-summary .gs-tile b").all_inner_texts()[:2]
+    )
     assert ours > 68 > 55 > plain
 
     expect(page.locator("#rare-bars figure")).to_have_count(2)

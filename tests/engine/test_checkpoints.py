@@ -11,14 +11,19 @@ import torch
 
 import engine
 from benchmarks.planted import planted_graph
-from engine import InputError, checkpoint
+from engine import InputError
+from engine.api.saved_models import ready_folder
 from engine.longtail.experiment import held_out
-from engine.models import ready_folder
+from engine.store import checkpoint
 
 
 def test_a_loaded_cola_gives_the_same_answers(tmp_path, graph, cola):
     cola.save(tmp_path / "m")
-    assert sorted(path.suffix for path in (tmp_path / "m").iterdir()) == [".json", ".md", ".safetensors"]
+    assert sorted(path.suffix for path in (tmp_path / "m").iterdir()) == [
+        ".json",
+        ".md",
+        ".safetensors",
+    ]
     assert torch.equal(engine.load_model(tmp_path / "m", "cpu").embed(graph), cola.embed(graph))
 
 
@@ -43,16 +48,24 @@ def test_a_loaded_rahnet_gives_the_same_answers(tmp_path, rahnet, parts):
 
 
 def test_the_ready_models_score_what_their_cards_say():
-    cola, rahnet = (engine.load_model(ready_folder(name), "cpu") for name in ("Digits", "Digit graphs"))
+    cola, rahnet = (
+        engine.load_model(ready_folder(name), "cpu") for name in ("Digits", "Digit graphs")
+    )
     scores = (
         engine.evaluate_nodes(engine.Labeler("Digits", cola), 10, 5).mean,
-        engine.evaluate_graphs(rahnet, held_out(rahnet, engine.load_graphs("Digit graphs"))).balanced_accuracy,
+        engine.evaluate_graphs(
+            rahnet, held_out(rahnet, engine.load_graphs("Digit graphs"))
+        ).balanced_accuracy,
     )
-    assert scores == pytest.approx([next(iter(model.scores.values())) for model in (cola, rahnet)], abs=0.6)
+    assert scores == pytest.approx(
+        [next(iter(model.scores.values())) for model in (cola, rahnet)], abs=0.6
+    )
 
 
 def edit(folder, **changes):
-    (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | changes))
+    (folder / "config.json").write_text(
+        json.dumps(json.loads((folder / "config.json").read_text()) | changes)
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,14 +119,18 @@ def test_a_disk_that_fills_while_saving_leaves_the_old_model_or_the_new(
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(OSError, match="space"):
         rahnet.save(folder)
-    assert type(engine.load_model(folder)) is type(rahnet if writes == 2 else cola) if existing else not folder.exists()
+    assert (
+        type(engine.load_model(folder)) is type(rahnet if writes == 2 else cola)
+        if existing
+        else not folder.exists()
+    )
 
 
 def test_a_process_killed_at_each_step_of_saving_leaves_a_whole_model(tmp_path, cola):
     """Each child is killed just before another of the renames that a save makes."""
     script = """
 import os, signal, sys, engine, pathlib
-from engine.models import ready_folder
+from engine.api.saved_models import ready_folder
 model, rename = engine.load_model(ready_folder("Digit graphs")), pathlib.Path.replace
 for step, folder in enumerate(sys.argv[1:]):
     if not os.fork():
@@ -135,5 +152,13 @@ for step, folder in enumerate(sys.argv[1:]):
         check=True,
     )
     assert ended.stdout.split() == [b"%d" % signal.SIGKILL] * 3
-    assert [checkpoint.read_config(folder)["method"] for folder in folders] == ["COLA", "COLA", "RAHNet"]
-    assert [type(engine.load_model(folder)).__name__ for folder in folders] == ["COLA", "COLA", "RAHNet"]
+    assert [checkpoint.read_config(folder)["method"] for folder in folders] == [
+        "COLA",
+        "COLA",
+        "RAHNet",
+    ]
+    assert [type(engine.load_model(folder)).__name__ for folder in folders] == [
+        "COLA",
+        "COLA",
+        "RAHNet",
+    ]

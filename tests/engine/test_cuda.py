@@ -4,8 +4,8 @@ import pytest
 import torch
 
 import engine
-from engine.device import Trainer
-from engine.progress import finish
+from engine.training.progress import finish
+from engine.training.trainer import Trainer
 from tests.support.needs import QUICK_RAHNET
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -50,7 +50,12 @@ def test_cola_is_captured_and_agrees_with_the_cpu(graph, caplog, options):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"batch_size": 10}, {"recipe": "paper", "retriever_steps": 20}, {"recipe": "augmentation"}],
+    [
+        {},
+        {"batch_size": 10},
+        {"recipe": "paper", "retriever_steps": 20},
+        {"recipe": "augmentation"},
+    ],
 )
 def test_rahnet_is_captured_and_agrees_with_the_cpu(parts, caplog, options):
     model = engine.RAHNet(**QUICK_RAHNET | {"device": "cuda"} | options).fit(*parts)

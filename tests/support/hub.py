@@ -36,13 +36,18 @@ class StandInHub(Loopback):
             name = f"{asked['organization']}/{asked['name']}"
             if user != asked["organization"]:
                 return reply({"error": "No rights"}, 403 if user else 401)
-            known, private = name in self.repos, asked.get("private") or asked.get("visibility") == "private"
+            known, private = (
+                name in self.repos,
+                asked.get("private") or asked.get("visibility") == "private",
+            )
             self.repos.setdefault(name, {"private": bool(private), "files": {}, "asked": asked})
             return reply(
                 {"url": f"{self.url}/{'spaces/' * (asked.get('type') == 'space')}{name}"},
                 409 if known else 200,
             )
-        found = re.fullmatch(r"(?:/api/(?:models|spaces))?/([^/]+/[^/]+)(?:/(\w+)/[^/]+/?(.*))?", path)
+        found = re.fullmatch(
+            r"(?:/api/(?:models|spaces))?/([^/]+/[^/]+)(?:/(\w+)/[^/]+/?(.*))?", path
+        )
         repo = found and self.repos.get(found[1])
         if not repo or (repo["private"] and not found[1].startswith(f"{user}/")):
             return reply({"error": "Repository not found"}, 404 if user else 401)
@@ -53,7 +58,12 @@ class StandInHub(Loopback):
         if action == "preupload":
             asked = json.loads(request.body)["files"]
             return reply(
-                {"files": [{"path": each["path"], "uploadMode": "regular", "shouldIgnore": False} for each in asked]}
+                {
+                    "files": [
+                        {"path": each["path"], "uploadMode": "regular", "shouldIgnore": False}
+                        for each in asked
+                    ]
+                }
             )
         if action == "commit":
             for line in map(json.loads, request.body.splitlines()):
@@ -64,7 +74,10 @@ class StandInHub(Loopback):
             return reply({"commitUrl": f"{self.url}/{name}/commit/{SHA}", "commitOid": SHA})
         if action == "tree":
             return reply(
-                [{"type": "file", "path": path, "size": len(body), "oid": SHA} for path, body in files.items()]
+                [
+                    {"type": "file", "path": path, "size": len(body), "oid": SHA}
+                    for path, body in files.items()
+                ]
             )
         if action == "resolve":
             return (

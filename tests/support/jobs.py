@@ -6,7 +6,7 @@ import time
 
 import torch
 
-from engine.progress import Progress
+from engine.training.progress import Progress
 
 
 def answer(value):

@@ -36,11 +36,19 @@ def act(bench: Bench, sent: dict[str, Any]) -> None:
 
 def _edited(bench: Bench, sent: dict[str, Any]) -> Labels:
     action, record, fields = sent.get("act"), bench.record, sent["fields"]
-    rows = bench.focus.lasso if sent.get("row") == "lasso" else _rows(bench, [sent["row"]]) if "row" in sent else []
+    rows = (
+        bench.focus.lasso
+        if sent.get("row") == "lasso"
+        else _rows(bench, [sent["row"]])
+        if "row" in sent
+        else []
+    )
     nodes = [bench.graph.ids[row] for row in rows]
     match action:
         case "label" | "add":
-            name = str(sent.get("name", "")) if action == "label" else fields.get("class", "").strip()
+            name = (
+                str(sent.get("name", "")) if action == "label" else fields.get("class", "").strip()
+            )
             return labelling.label(record, dict.fromkeys(nodes, name), [name])
         case "unlabel":
             return labelling.label(record, dict.fromkeys(nodes))
@@ -63,6 +71,8 @@ def _edited(bench: Bench, sent: dict[str, Any]) -> Labels:
 
 def _rows(bench: Bench, values: object) -> list[int]:
     texts = [str(value) for value in values[:20_000]] if isinstance(values, list) else []
-    if not texts or not all(text.isdecimal() and len(text) < 12 and int(text) < len(bench.graph) for text in texts):
+    if not texts or not all(
+        text.isdecimal() and len(text) < 12 and int(text) < len(bench.graph) for text in texts
+    ):
         raise InputError("That node is not in this graph. Reload the page.")
     return list(dict.fromkeys(map(int, texts)))

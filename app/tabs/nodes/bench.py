@@ -10,8 +10,8 @@ import torch
 from app.state import shared
 from app.state.records import Dataset, Labels
 from app.state.workspace import Workspace
-from engine import metrics
-from engine.fewshot.labeler import Fitted
+from engine.api.labeler import Fitted
+from engine.numerics import metrics
 
 _QUEUE = 10
 
@@ -32,7 +32,9 @@ class Focus:
 class Bench:
     """A view of one moment. Make a new one after each change."""
 
-    def __init__(self, workspace: Workspace, dataset: Dataset, record: Labels | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, dataset: Dataset, record: Labels | None = None
+    ) -> None:
         self.workspace, self.dataset = workspace, dataset
         self.model_folder = workspace.model_for(dataset)
         self.scene = shared.scene(dataset, self.model_folder)
@@ -41,7 +43,11 @@ class Bench:
 
     @cached_property
     def fitted(self) -> Fitted | None:
-        return self.scene.labeler.fit(self.record.labels) if len(set(self.record.labels.values())) > 1 else None
+        return (
+            self.scene.labeler.fit(self.record.labels)
+            if len(set(self.record.labels.values())) > 1
+            else None
+        )
 
     @cached_property
     def labelled(self) -> np.ndarray:
@@ -53,17 +59,25 @@ class Bench:
         focus, ids, record = self.focus, self.graph.ids, self.record
 
         def waiting() -> list[int]:
-            return [row for row in focus.queue if ids[row] not in record.labels and ids[row] not in record.skipped]
+            return [
+                row
+                for row in focus.queue
+                if ids[row] not in record.labels and ids[row] not in record.skipped
+            ]
 
         if focus.queued_for != self.scene.key or not waiting():
             count = min(30, max(_QUEUE, len(record.classes)))
-            focus.queue = self.graph.rows(self.scene.labeler.suggest(record.labels, count, record.skipped)).tolist()
+            focus.queue = self.graph.rows(
+                self.scene.labeler.suggest(record.labels, count, record.skipped)
+            ).tolist()
             focus.queued_for = self.scene.key
         return waiting()
 
     @property
     def node(self) -> int | None:
-        return self.focus.selected if self.focus.selected is not None else next(iter(self.queue), None)
+        return (
+            self.focus.selected if self.focus.selected is not None else next(iter(self.queue), None)
+        )
 
     def guesses(self, rows: np.ndarray | list[int]) -> tuple[np.ndarray, np.ndarray]:
         """Each row's place among the fitted classes, and its confidence."""
@@ -93,4 +107,8 @@ class Bench:
         rows = np.setdiff1d(self.scene.scored, self.labelled, assume_unique=True)
         truth = pd.Index(self.as_true_classes).get_indexer(self.scene.truth[0][rows])
         rows, truth = rows[truth >= 0], truth[truth >= 0]
-        return metrics.confusion(truth, self.guesses(rows)[0], self.fitted.support.classes) if len(rows) else None
+        return (
+            metrics.confusion(truth, self.guesses(rows)[0], self.fitted.support.classes)
+            if len(rows)
+            else None
+        )

@@ -73,14 +73,18 @@ def card(bench: Bench, row: int) -> Markup:
     if bench.focus.colouring in ("truth", "errors") and node in graph.labels:
         verdict += [". In truth ", tag("b", graph.labels[node])]
     facts = [*([] if title == f"Node {node}" else [f"id {node}"]), *_facts(graph, row, title)]
-    body = tag("div", tag("h3", _short(title, 140)), tag("p", verdict), facts and note(" · ".join(facts)))
+    body = tag(
+        "div", tag("h3", _short(title, 140)), tag("p", verdict), facts and note(" · ".join(facts))
+    )
     return tag("div.gs-card", picture(graph, row), body, data_node=node)
 
 
 def reasons(bench: Bench, row: int) -> Markup:
     parts: list[object] = []
     if bench.fitted and (nearest := bench.fitted.nearest_labelled(row)):
-        notes = [f"{_short(name, 24)}, likeness {max(likeness, 0):.2f}" for _, name, likeness in nearest]
+        notes = [
+            f"{_short(name, 24)}, likeness {max(likeness, 0):.2f}" for _, name, likeness in nearest
+        ]
         parts += [
             tag("h4", "Nearest labelled nodes"),
             links(bench, [other for other, _, _ in nearest], notes),
@@ -88,13 +92,18 @@ def reasons(bench: Bench, row: int) -> Markup:
     around = bench.graph.neighbours(row)
     parts.append(tag("h4", f"{len(around):,} neighbour{'s' * (len(around) != 1)}"))
     if len(around):
-        parts += [shares(bench, around[:2000].tolist()), links(bench, around[:_NEIGHBOURS].tolist())]
+        parts += [
+            shares(bench, around[:2000].tolist()),
+            links(bench, around[:_NEIGHBOURS].tolist()),
+        ]
     return tag("div.gs-reasons", parts)
 
 
 def shares(bench: Bench, rows: list[int]) -> Markup:
     counts = Counter(name for name in bench.classes_of(rows) if name is not None).most_common(5)
-    return note([[class_dot(bench, name), f" {_short(name, 30)} × {count:,}  "] for name, count in counts])
+    return note(
+        [[class_dot(bench, name), f" {_short(name, 30)} × {count:,}  "] for name, count in counts]
+    )
 
 
 def _facts(graph: Graph, row: int, title: str) -> list[str]:
@@ -105,9 +114,11 @@ def _facts(graph: Graph, row: int, title: str) -> list[str]:
         cells = as_text(source.table.iloc[row][columns].astype(object))
         if len(columns) > 3 * _COLUMNS:  # a bag of words, a column each
             cells = cells[~cells.isin(["0", "0.0"])]
-        facts = [f"{name}: {_short(value, 500)}" for name, value in cells.items() if value and value != title][
-            :_COLUMNS
-        ]
+        facts = [
+            f"{name}: {_short(value, 500)}"
+            for name, value in cells.items()
+            if value and value != title
+        ][:_COLUMNS]
     if source.matrix is not None and graph.image_shape is None:
         entries = sp.coo_array(source.matrix[[row]])
         top = entries.col[np.argsort(-entries.data, kind="stable")[:_KEYWORDS]]

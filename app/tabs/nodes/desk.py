@@ -58,19 +58,30 @@ def desk(bench: Bench) -> Markup:
 def _step(bench: Bench) -> list[object]:
     count, used = len(bench.record.labels), set(bench.record.labels.values())
     if not count:
-        how = "Click its class or press that key." if bench.record.classes else "Type a name for its class."
+        how = (
+            "Click its class or press that key."
+            if bench.record.classes
+            else "Type a name for its class."
+        )
         return [tag("b", "Start here. "), f"What is the node below? {how}"]
     given = tag("b", f"{count:,} label{'s' * (count != 1)}. ")
     if len(used) < 2:
         return [given, "Label a node of a second class, and the rest will be classified."]
     if bench.confusion is not None:
         total, right = bench.confusion.to_numpy().sum(), np.trace(bench.confusion)
-        among = "" if bench.scene.truth and len(used) == len(bench.scene.truth[1]) else f" in these {len(used)} classes"
+        among = (
+            ""
+            if bench.scene.truth and len(used) == len(bench.scene.truth[1])
+            else f" in these {len(used)} classes"
+        )
         return [given, tag("b", f"{right / total:.1%}"), f" right on {total:,} other nodes{among}."]
     estimate = bench.scene.labeler.estimate_accuracy(bench.record.labels)
     if estimate is None:
         return [given, "Give two classes two labels each, for an estimate of accuracy."]
-    return [given, f"About {estimate:.0f}% right: a rough estimate, from holding out your own labels."]
+    return [
+        given,
+        f"About {estimate:.0f}% right: a rough estimate, from holding out your own labels.",
+    ]
 
 
 def _classes(bench: Bench, target: object) -> Markup:
@@ -84,7 +95,9 @@ def _classes(bench: Bench, target: object) -> Markup:
         return [key, card.class_dot(bench, name), tag("kbd", name) if digits else name, count]
 
     buttons = [
-        button(face(name), "label", disabled=target is None, name=name, row=target, key=keys.get(name))
+        button(
+            face(name), "label", disabled=target is None, name=name, row=target, key=keys.get(name)
+        )
         for name in names
     ]
     return tag("div.gs-row.gs-list", buttons)
@@ -92,11 +105,17 @@ def _classes(bench: Bench, target: object) -> Markup:
 
 def _moves(bench: Bench, target: int | str | None) -> Markup:
     record, focus = bench.record, bench.focus
-    labelled = bool(focus.lasso) or (isinstance(target, int) and bench.graph.ids[target] in record.labels)
+    labelled = bool(focus.lasso) or (
+        isinstance(target, int) and bench.graph.ids[target] in record.labels
+    )
     if focus.lasso or (focus.selected is not None and focus.selected not in bench.queue):
-        onward = button([tag("kbd", "N"), "Cancel" if focus.lasso else "Next suggestion"], "next", key="n")
+        onward = button(
+            [tag("kbd", "N"), "Cancel" if focus.lasso else "Next suggestion"], "next", key="n"
+        )
     else:
-        onward = button([tag("kbd", "S"), "Skip"], "skip", disabled=target is None, row=target, key="s")
+        onward = button(
+            [tag("kbd", "S"), "Skip"], "skip", disabled=target is None, row=target, key="s"
+        )
     return tag(
         "div.gs-row",
         onward,
@@ -111,24 +130,38 @@ def _editor(bench: Bench) -> Markup:
     names = list(bench.record.classes)
     return tag(
         "div.gs-box",
-        tag("div.gs-row", select("old", names, None, "Class to change"), button("Remove class", "remove")),
+        tag(
+            "div.gs-row",
+            select("old", names, None, "Class to change"),
+            button("Remove class", "remove"),
+        ),
         tag("div.gs-row", field("new", "Its new name", "rename"), button("Rename", "rename")),
         tag(
             "div.gs-row",
             select("into", names, names[-1] if names else None, "Class to merge into"),
             button("Merge into this", "merge"),
         ),
-        tag("div.gs-row", button("Clear all labels", "clear"), note("Undo takes back any of these.")),
+        tag(
+            "div.gs-row", button("Clear all labels", "clear"), note("Undo takes back any of these.")
+        ),
     )
 
 
 def _search(bench: Bench) -> Markup:
     found = bench.focus.found
     results = (
-        None if found is None else tag("div.gs-list", card.links(bench, found)) if found else note("No node matches.")
+        None
+        if found is None
+        else tag("div.gs-list", card.links(bench, found))
+        if found
+        else note("No node matches.")
     )
     return tag(
         "div.gs-search",
-        tag("div.gs-row", field("search", "Search by id, name or text", "search"), button("Search", "search")),
+        tag(
+            "div.gs-row",
+            field("search", "Search by id, name or text", "search"),
+            button("Search", "search"),
+        ),
         results,
     )

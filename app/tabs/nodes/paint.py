@@ -11,14 +11,21 @@ from app.tabs.nodes.bench import Bench
 from app.widgets.markup import Markup, button, dot, note, tag
 
 _CONFIDENCE = sample_colorscale("Viridis", list(np.linspace(0.12, 1, 10)))
-_TITLES = {"class": "Class", "confidence": "Confidence", "errors": "Errors", "truth": "Reveal the truth"}
+_TITLES = {
+    "class": "Class",
+    "confidence": "Confidence",
+    "errors": "Errors",
+    "truth": "Reveal the truth",
+}
 
 
 def colourings(bench: Bench) -> list[str]:
     return list(_TITLES)[: 4 if bench.scene.truth else 2]
 
 
-def _shades(bench: Bench, guesses: np.ndarray | None, confidence: np.ndarray) -> tuple[list[str], np.ndarray]:
+def _shades(
+    bench: Bench, guesses: np.ndarray | None, confidence: np.ndarray
+) -> tuple[list[str], np.ndarray]:
     """A palette, and each drawn node's place in it."""
     scene, slots, mode = bench.scene, bench.record.classes, bench.focus.colouring
     if mode == "truth" and scene.truth:
@@ -34,7 +41,10 @@ def _shades(bench: Bench, guesses: np.ndarray | None, confidence: np.ndarray) ->
     if mode == "errors" and scene.truth:
         truth = scene.truth[0][scene.drawn]
         numbers = np.array(
-            [scene.truth[1].index(name) if name in scene.truth[1] else -2 for name in bench.fitted.support.classes]
+            [
+                scene.truth[1].index(name) if name in scene.truth[1] else -2
+                for name in bench.fitted.support.classes
+            ]
         )
         return [GREY, WRONG], ((numbers[guesses] != truth) & (truth >= 0)).astype(int)
     return [colour(slots[name]) for name in bench.fitted.support.classes], guesses
@@ -47,7 +57,10 @@ def paint(bench: Bench) -> dict[str, Any]:
     chosen = focus.lasso or ([] if bench.node is None else [bench.node])
     others = [] if focus.lasso else [row for row in bench.queue if row != bench.node]
     given = marks(scene, bench.labelled)
-    given["text"] = [f"{title}<br>{text(name)}, given" for title, name in zip(given["text"], record.labels.values())]
+    given["text"] = [
+        f"{title}<br>{text(name)}, given"
+        for title, name in zip(given["text"], record.labels.values())
+    ]
     shade_of = {name: colour(slot) for name, slot in record.classes.items()}
     return {
         "scene": scene.key,
@@ -70,7 +83,10 @@ def _packed(values: np.ndarray) -> str:
 
 def key(bench: Bench) -> Markup:
     mode, scene = bench.focus.colouring, bench.scene
-    modes = [button(_TITLES[name], "colour", ".gs-on" * (name == mode), by=name) for name in colourings(bench)]
+    modes = [
+        button(_TITLES[name], "colour", ".gs-on" * (name == mode), by=name)
+        for name in colourings(bench)
+    ]
     legend = {
         "class": ["Dots are predicted."],
         "confidence": [

@@ -11,6 +11,8 @@ import gradio as gr
 import engine
 from app.figures import scores
 from app.figures.node_map import node_map
+from app.jobs import work
+from app.jobs.work import Call
 from app.state import labelling, shared
 from app.state.workspace import Workspace
 from app.tabs import recipes
@@ -20,13 +22,12 @@ from app.tabs.nodes.bench import Bench
 from app.tabs.nodes.desk import desk
 from app.tabs.page import Page, payload
 from app.tabs.progress import JobView
-from app.training import work
-from app.training.work import Call
 from app.widgets.components import panel, plots
 from app.widgets.markup import note
-from engine import COLA, InputError, metrics
+from engine import COLA, InputError
+from engine.api.replay import play_queue
 from engine.fewshot.episodes import PROTOCOLS
-from engine.fewshot.replay import play_queue
+from engine.numerics import metrics
 
 _EXPORTS = {
     "Predictions (CSV)": "predictions.csv",
@@ -62,11 +63,17 @@ class NodesTab:
                 with gr.Row():
                     self.n_way = gr.Number(2, label="Ways (N)", precision=0, min_width=90)
                     self.k_shot = gr.Number(5, label="Shots (k)", precision=0, min_width=90)
-                    self.protocol = gr.Dropdown(list(PROTOCOLS), label="Protocol for scoring", min_width=160)
+                    self.protocol = gr.Dropdown(
+                        list(PROTOCOLS), label="Protocol for scoring", min_width=160
+                    )
                 with gr.Row():
                     self.draw, self.score, self.play = (
                         gr.Button(label, size="md", min_width=160)
-                        for label in ("Draw an N-way k-shot task", "Score 1,000 tasks", "Play the queue")
+                        for label in (
+                            "Draw an N-way k-shot task",
+                            "Score 1,000 tasks",
+                            "Play the queue",
+                        )
                     )
                 self.verdict, self.trial = panel("verdict"), plots("trial")
             self.accuracy = plots("accuracy")
@@ -81,7 +88,11 @@ class NodesTab:
             series = {"accuracy": metrics.per_class(bench.confusion)}
             figures = [
                 scores.class_bars(
-                    series, "Accuracy by class, with your labels", "%", bench.record.classes, range=[0, 100]
+                    series,
+                    "Accuracy by class, with your labels",
+                    "%",
+                    bench.record.classes,
+                    range=[0, 100],
                 ),
                 scores.confusion(bench.confusion),
             ]
@@ -109,21 +120,29 @@ class NodesTab:
             with workspace.lock:
                 bench = Bench(workspace, workspace.dataset(sent.get("dataset")))
                 actions.act(bench, sent)
-                return self.redraw(Bench(workspace, bench.dataset), whole=sent.get("scene") != bench.scene.key)
+                return self.redraw(
+                    Bench(workspace, bench.dataset), whole=sent.get("scene") != bench.scene.key
+                )
 
         def draw_task(workspace: Workspace, n_way: int, k_shot: int) -> dict[Any, Any]:
             with workspace.lock:
                 bench = _bench(workspace)
                 task = engine.draw_task(bench.graph, n_way, k_shot, secrets.randbits(32))
                 workspace.save_labels(bench.dataset, labelling.replace(bench.record, task))
-                said = note(f"The labels are now a {n_way}-way {k_shot}-shot task. Undo brings back those you had.")
+                said = note(
+                    f"The labels are now a {n_way}-way {k_shot}-shot task. Undo brings back those you had."
+                )
                 return self.redraw(_bench(workspace)) | {self.verdict: said}
 
-        def score_tasks(workspace: Workspace, n_way: int, k_shot: int, protocol: Any) -> dict[Any, Any]:
+        def score_tasks(
+            workspace: Workspace, n_way: int, k_shot: int, protocol: Any
+        ) -> dict[Any, Any]:
             bench = _bench(workspace)
             result = engine.evaluate_nodes(bench.scene.labeler, n_way, k_shot, protocol=protocol)
             title = f"Accuracy by class over 1,000 {n_way}-way {k_shot}-shot tasks"
-            bars = scores.class_bars({"accuracy": result.per_class}, title, "%", bench.record.classes, range=[0, 100])
+            bars = scores.class_bars(
+                {"accuracy": result.per_class}, title, "%", bench.record.classes, range=[0, 100]
+            )
             return {
                 self.verdict: note(f"{result!r} (95% interval), with 20 queries a class."),
                 self.trial: gr.update(figures=[bars]),
@@ -139,18 +158,31 @@ class NodesTab:
                     "random": (counts, [round(r.random, 1) for r in rounds]),
                 }
                 curve = scores.lines(series, "Accuracy on the other nodes", "labels", "%")
-                shown = Bench(workspace, bench.dataset, labelling.replace(bench.record, played.labels))
-                yield {self.map: gr.update(paint=paint.paint(shown)), self.trial: gr.update(figures=[curve])}
+                shown = Bench(
+                    workspace, bench.dataset, labelling.replace(bench.record, played.labels)
+                )
+                yield {
+                    self.map: gr.update(paint=paint.paint(shown)),
+                    self.trial: gr.update(figures=[curve]),
+                }
             with workspace.lock:
                 ending = self.redraw(_bench(workspace))
-            yield ending | {self.verdict: note("The queue was answered with the true labels. Your own are unchanged.")}
+            yield ending | {
+                self.verdict: note(
+                    "The queue was answered with the true labels. Your own are unchanged."
+                )
+            }
 
         def export_nodes(workspace: Workspace, folder: Path, name: str) -> Path:
             bench = _bench(workspace)
             if name == "embeddings.csv":
-                engine.export_embeddings(bench.graph, bench.scene.labeler.embeddings(), folder / name)
+                engine.export_embeddings(
+                    bench.graph, bench.scene.labeler.embeddings(), folder / name
+                )
             else:
-                engine.export_predictions(bench.graph, bench.scene.labeler.predict(bench.record.labels), folder / name)
+                engine.export_predictions(
+                    bench.graph, bench.scene.labeler.predict(bench.record.labels), folder / name
+                )
             return folder / name
 
         triggers = partial(gr.on, [self.map.select, self.key.submit, self.desk.submit])
@@ -177,8 +209,12 @@ def _training(workspace: Workspace, *recipe: Any) -> tuple[Call, Callable[[Any],
         model, space, positions = result
         name = workspace.add_model(model)
         if workspace.dataset(dataset.key).signature() != dataset.signature():
-            raise InputError(f"The columns' roles changed during training, so {name} is saved but not in use.")
+            raise InputError(
+                f"The columns' roles changed during training, so {name} is saved but not in use."
+            )
         shared.scene(dataset, workspace.model_folder(name), (space, positions))
         workspace.use_model(dataset, name)
 
-    return partial(work.train_nodes, recipes.model(COLA, *recipe), engine.load_graph(shared.data(dataset))), keep
+    return partial(
+        work.train_nodes, recipes.model(COLA, *recipe), engine.load_graph(shared.data(dataset))
+    ), keep

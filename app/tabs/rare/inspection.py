@@ -17,7 +17,7 @@ from engine import Graphs, InputError, RAHNet
 from engine.longtail.evaluate import FEW, MANY, GraphScores
 from engine.longtail.experiment import held_out
 from engine.longtail.explain import explain
-from engine.neighbours import sample_rows
+from engine.numerics.neighbours import sample_rows
 
 _SCORED, _LISTED = 3_000, 60
 _GROUPS = {"many": f"over {MANY}", "medium": f"{FEW + 1} to {MANY}", "few": f"up to {FEW}"}
@@ -39,7 +39,11 @@ class Inspection:
     @property
     def groups(self) -> pd.Series:
         """The class that each graph is listed under."""
-        return self.predictions["id"].map(self.graphs.labels) if self.scores else self.predictions["label"]
+        return (
+            self.predictions["id"].map(self.graphs.labels)
+            if self.scores
+            else self.predictions["label"]
+        )
 
     def shade(self, name: str) -> str:
         return colour(self.slots[name]) if name in self.slots else GREY
@@ -58,7 +62,11 @@ class Inspection:
         ]
         imbalance = self.model.experiment.get("imbalance")
         where = f"held-out graphs, at {f'imbalance {imbalance:g}' if imbalance else 'the imbalance of the data'}"
-        where = where if self.is_test_set else "labelled graphs, some of which it may have been trained on"
+        where = (
+            where
+            if self.is_test_set
+            else "labelled graphs, some of which it may have been trained on"
+        )
         return tag(
             "div.gs-summary",
             tiles(shown),
@@ -75,7 +83,9 @@ class Inspection:
     def figures(self) -> list[Figure]:
         if not self.scores:
             return []
-        series = {"RAHNet": self.scores.per_class} | ({} if self.baseline is None else {"GraphSAGE": self.baseline})
+        series = {"RAHNet": self.scores.per_class} | (
+            {} if self.baseline is None else {"GraphSAGE": self.baseline}
+        )
         beside = "" if self.baseline is None else ": RAHNet in colour, plain GraphSAGE in grey"
         return [
             scores.class_bars(
@@ -96,7 +106,11 @@ class Inspection:
 
     def _names(self) -> list[str]:
         present = set(self.groups)
-        return [name for name in dict.fromkeys([*self.model.classes, *sorted(present)]) if name in present]
+        return [
+            name
+            for name in dict.fromkeys([*self.model.classes, *sorted(present)])
+            if name in present
+        ]
 
     def chooser(self, dataset: Dataset, row: int) -> Markup:
         groups = self.groups
@@ -114,14 +128,25 @@ class Inspection:
         for other in np.flatnonzero(groups == name)[:_LISTED].tolist():
             graph, guess = self.predictions.loc[other, ["id", "label"]]
             mark = self.scores and tag("small", "✓" if guess == name else f"✗ {guess}")
-            graphs.append(button([dot(self.shade(guess)), graph, mark], "graph", ".gs-on" * (other == row), row=other))
+            graphs.append(
+                button(
+                    [dot(self.shade(guess)), graph, mark],
+                    "graph",
+                    ".gs-on" * (other == row),
+                    row=other,
+                )
+            )
         total = int((groups == name).sum())
         return tag(
             "div.gs-box",
             tag("h3", "Why this answer?"),
             tag("h4", "Choose a class (with its number of training graphs)"),
             tag("div.gs-row.gs-list", classes),
-            tag("h4", "Then a graph" + (f" (the first {_LISTED} of {total:,})" if total > _LISTED else "")),
+            tag(
+                "h4",
+                "Then a graph"
+                + (f" (the first {_LISTED} of {total:,})" if total > _LISTED else ""),
+            ),
             tag("div.gs-row.gs-list", graphs),
             note(
                 "It is drawn first below, then the training graphs retrieved for it. Edges of one colour are aligned."
@@ -145,10 +170,18 @@ class Inspection:
             )
         ]
         for rank, match in enumerate(matches, 1):
-            weights = f"attention {match.attention:.0%}" + ("" if match.vote is None else f", vote {match.vote:.0%}")
+            weights = f"attention {match.attention:.0%}" + (
+                "" if match.vote is None else f", vote {match.vote:.0%}"
+            )
             notes = [f"graph {match.id}, distance {match.distance:.2f}", weights]
             figures.append(
-                drawing(match.drawing, query, f"{rank}. Class {match.label}", notes, self.shade(match.label))
+                drawing(
+                    match.drawing,
+                    query,
+                    f"{rank}. Class {match.label}",
+                    notes,
+                    self.shade(match.label),
+                )
             )
         return figures
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 import engine
 from app.figures import scores
+from app.jobs.work import Call
 from app.state import shared
 from app.state.workspace import Workspace, staged
 from app.tabs import recipes
@@ -17,7 +18,6 @@ from app.tabs.datasets import DatasetPicker, file_inputs
 from app.tabs.page import Page, payload
 from app.tabs.progress import JobView
 from app.tabs.rare.inspection import Inspection, inspect
-from app.training.work import Call
 from app.widgets.components import panel, plots
 from app.widgets.markup import note, problem, tag
 from engine import Graphs, InputError, RAHNet
@@ -51,7 +51,9 @@ def _graphs(workspace: Workspace) -> Graphs:
 def _inspection(workspace: Workspace) -> Inspection:
     dataset = workspace.current("graphs")
     if not (folder := workspace.model_for(dataset)):
-        raise InputError(f"{dataset.title} has no model yet. Train RAHNet, or choose one in the Models tab.")
+        raise InputError(
+            f"{dataset.title} has no model yet. Train RAHNet, or choose one in the Models tab."
+        )
     return inspect(dataset, folder)
 
 
@@ -65,7 +67,11 @@ class RareTab:
         self.summary, self.bars = panel("rare-summary"), plots("rare-bars")
         self.chooser, self.evidence = panel("rare-chooser"), plots("rare-evidence", "small")
         with gr.Accordion("Classify new graphs, and export", open=False):
-            gr.HTML(note("The model classifies these files, which need no labels, or else the open dataset."))
+            gr.HTML(
+                note(
+                    "The model classifies these files, which need no labels, or else the open dataset."
+                )
+            )
             self.new_files = file_inputs("graphs", "classify", 2)
             with gr.Row():
                 self.classes, self.matches = (
@@ -84,15 +90,22 @@ class RareTab:
 
     def show(self, workspace: Workspace) -> dict[Any, Any]:
         dataset = workspace.current("graphs")
-        shown = self.picker.show(workspace) | {self.chooser: "", self.evidence: gr.update(figures=[])}
+        shown = self.picker.show(workspace) | {
+            self.chooser: "",
+            self.evidence: gr.update(figures=[]),
+        }
         choice = workspace.transient.get(("imbalance", dataset.key))
         if not workspace.model_for(dataset):
-            shown[self.summary] = tag("div.gs-step", tag("b", "Next: "), "choose an imbalance and press Train RAHNet.")
+            shown[self.summary] = tag(
+                "div.gs-step", tag("b", "Next: "), "choose an imbalance and press Train RAHNet."
+            )
             return shown | self._bars(workspace, choice or OWN, None)
         found = _inspection(workspace)
         trained = f"{found.model.experiment.get('imbalance') or 0:g}"
         choice = choice or (trained if trained in IMBALANCES else OWN)
-        shown |= {self.summary: found.summary()} | self._graph(workspace, found, found.choose(None, None))
+        shown |= {self.summary: found.summary()} | self._graph(
+            workspace, found, found.choose(None, None)
+        )
         return shown | self._bars(workspace, choice, found)
 
     def _bars(self, workspace: Workspace, choice: str, found: Inspection | None) -> dict[Any, Any]:
@@ -122,10 +135,18 @@ class RareTab:
 
         def rare_act(workspace: Workspace, event: gr.EventData) -> dict[Any, Any]:
             sent, found = payload(event), _inspection(workspace)
-            clicked = sent["values"][0] if isinstance(sent.get("values"), list) and sent["values"] else None
-            return self._graph(workspace, found, found.choose(sent.get("name", clicked), sent.get("row")))
+            clicked = (
+                sent["values"][0]
+                if isinstance(sent.get("values"), list) and sent["values"]
+                else None
+            )
+            return self._graph(
+                workspace, found, found.choose(sent.get("name", clicked), sent.get("row"))
+            )
 
-        def export_graphs(workspace: Workspace, folder: Path, name: str, source: str | None, nodes: str | None) -> Path:
+        def export_graphs(
+            workspace: Workspace, folder: Path, name: str, source: str | None, nodes: str | None
+        ) -> Path:
             model = _inspection(workspace).model
             graphs: Any = (
                 staged("graphs", {"source": source, "nodes": nodes}, folder / "new").read()
@@ -133,7 +154,8 @@ class RareTab:
                 else _graphs(workspace)
             )
             engine.write_table(
-                model.predict(graphs) if name == "classes.csv" else model.retrieve(graphs), folder / name
+                model.predict(graphs) if name == "classes.csv" else model.retrieve(graphs),
+                folder / name,
             )
             return folder / name
 
@@ -151,12 +173,20 @@ class RareTab:
         self.job.wire(page, _training, [self.imbalance, *self.recipe], self.show, self.outputs)
 
 
-def _training(workspace: Workspace, choice: str, *recipe: Any) -> tuple[Call, Callable[[Any], None]]:
-    dataset, graphs, imbalance = workspace.current("graphs"), _graphs(workspace), imbalance_of(choice)
+def _training(
+    workspace: Workspace, choice: str, *recipe: Any
+) -> tuple[Call, Callable[[Any], None]]:
+    dataset, graphs, imbalance = (
+        workspace.current("graphs"),
+        _graphs(workspace),
+        imbalance_of(choice),
+    )
     workspace.check_room_for_model()
     split_for(graphs, imbalance, 0)  # refuse now what cannot be split
 
     def keep(model: RAHNet) -> None:
         workspace.use_model(dataset, workspace.add_model(model))
 
-    return partial(train_and_score, recipes.model(RAHNet, *recipe), graphs, imbalance, baseline=True), keep
+    return partial(
+        train_and_score, recipes.model(RAHNet, *recipe), graphs, imbalance, baseline=True
+    ), keep

@@ -11,13 +11,13 @@ import scipy.sparse as sp
 import torch
 from torch_geometric.data import Data
 
-from engine import files, limits
+from engine.core import files, limits
+from engine.core.errors import InputError, unreadable
 from engine.data.attributes import Attributes, as_text
 from engine.data.collection import Graphs, build_graphs
 from engine.data.graph import Graph, build_graph
 from engine.data.report import Report
-from engine.errors import InputError, unreadable
-from engine.sparse import Matrix, from_tensor
+from engine.numerics.sparse import Matrix, from_tensor
 
 _PYG_FIX = "It needs an edge_index of shape [2, edges], and a row of x and y for each node where it has them."
 
@@ -45,12 +45,22 @@ def read_npz(path: Path, weights: bool = True, classes: Sequence[str] | None = N
         ids = [str(node) for node in arrays.get("node_names", range(size))]
         names = [str(name) for name in arrays["attr_names"]] if "attr_names" in arrays else None
         y = _csr(arrays, "labels").toarray() if "labels_data" in arrays else arrays.get("labels")
-        if len(set(ids)) != size or any(part is not None and part.shape[0] != size for part in (x, y)):
-            raise InputError(f"{path.name} needs one distinct name, feature row and label for each of {size} nodes.")
+        if len(set(ids)) != size or any(
+            part is not None and part.shape[0] != size for part in (x, y)
+        ):
+            raise InputError(
+                f"{path.name} needs one distinct name, feature row and label for each of {size} nodes."
+            )
         labels = node_labels(ids, y, arrays.get("class_names", classes))
         values = adjacency.data if weights and (adjacency.data != 1).any() else None
         return build_graph(
-            path.stem, ids, np.stack(adjacency.coords), values, Attributes.of(size, x, names), labels, report
+            path.stem,
+            ids,
+            np.stack(adjacency.coords),
+            values,
+            Attributes.of(size, x, names),
+            labels,
+            report,
         )
 
 
@@ -61,13 +71,17 @@ def _csr(arrays: dict[str, np.ndarray], name: str) -> sp.csr_array:
     return matrix
 
 
-def node_labels(ids: list[str], y: np.ndarray | None, classes: Sequence[str] | np.ndarray | None) -> dict[str, str]:
+def node_labels(
+    ids: list[str], y: np.ndarray | None, classes: Sequence[str] | np.ndarray | None
+) -> dict[str, str]:
     """Class numbers or one-hot rows as names. NaN or a negative number is unknown, unless y is all ±1."""
     if y is None:
         return {}
     if y.ndim == 2 and y.shape[1] > 1:
         if ((y != 0).sum(1) > 1).any():
-            raise InputError("Some nodes have several classes in y. Graphshot needs at most one a node.")
+            raise InputError(
+                "Some nodes have several classes in y. Graphshot needs at most one a node."
+            )
         y = np.where(y.any(1), y.argmax(1), -1)
     values = pd.Series(y.reshape(len(ids)), index=ids)
     if y.dtype.kind in "if" and set(np.unique(y)) != {-1, 1}:
@@ -75,7 +89,9 @@ def node_labels(ids: list[str], y: np.ndarray | None, classes: Sequence[str] | n
     text = as_text(values)
     limits.check_size("classes", text.nunique(), "y")
     if classes is not None and y.dtype.kind in "iuf":
-        text = text.map({str(number): str(name) for number, name in enumerate(classes)}).fillna(text)
+        text = text.map({str(number): str(name) for number, name in enumerate(classes)}).fillna(
+            text
+        )
     return text[text != ""].to_dict()
 
 
@@ -85,7 +101,11 @@ def _matrix(data: Data, *keys: str) -> Matrix | None:
     parts = [from_tensor(tensor[:, None] if tensor.dim() == 1 else tensor) for tensor in tensors]
     if len(parts) < 2:
         return parts[0] if parts else None
-    return sp.hstack([sp.csr_array(part) for part in parts], "csr") if sp.issparse(parts[0]) else np.hstack(parts)
+    return (
+        sp.hstack([sp.csr_array(part) for part in parts], "csr")
+        if sp.issparse(parts[0])
+        else np.hstack(parts)
+    )
 
 
 def _edges(data: Data) -> np.ndarray:
@@ -106,7 +126,9 @@ def _array(value: Any) -> np.ndarray:
     return value.detach().cpu().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
 
 
-def from_pyg(data: Data, name: str = "graph", weights: bool = True, classes: Sequence[str] | None = None) -> Graph:
+def from_pyg(
+    data: Data, name: str = "graph", weights: bool = True, classes: Sequence[str] | None = None
+) -> Graph:
     with unreadable("The PyG graph", _PYG_FIX):
         y = None if data.y is None else _array(data.y)
         size = max(_size(data), len(y) if y is not None and "x" not in data else 0)
@@ -126,23 +148,35 @@ def from_pyg_list(items: Sequence[Data], name: str = "graphs") -> Graphs:
         sizes = np.array([_size(data) for data in items], dtype=np.int64)
         edges = [_edges(data) for data in items]
         if bad := [
-            row for row, ends in enumerate(edges) if ends.size and not 0 <= ends.min() <= ends.max() < sizes[row]
+            row
+            for row, ends in enumerate(edges)
+            if ends.size and not 0 <= ends.min() <= ends.max() < sizes[row]
         ]:
-            raise InputError(f"Graph {bad[0]} has an edge to a node that it does not have. {_PYG_FIX}")
+            raise InputError(
+                f"Graph {bad[0]} has an edge to a node that it does not have. {_PYG_FIX}"
+            )
         ids = [str(data["id"]) if "id" in data else "" for data in items]
         if "" in ids or len(set(ids)) < len(ids):
             ids = [str(row) for row in range(len(items))]
-        labels = {graph: label for graph, data in zip(ids, items) if (label := _graph_label(data, graph))}
+        labels = {
+            graph: label for graph, data in zip(ids, items) if (label := _graph_label(data, graph))
+        }
         nodes = _stacked([_matrix(data, "x", "pos") for data in items], sizes, "node")
         counts = np.array([ends.shape[1] for ends in edges], dtype=np.int64)
-        edge_attributes = _stacked([_matrix(data, "edge_attr", "edge_weight") for data in items], counts, "edge")
+        edge_attributes = _stacked(
+            [_matrix(data, "edge_attr", "edge_weight") for data in items], counts, "edge"
+        )
         for attributes, key in ((nodes, "node_type"), (edge_attributes, "edge_type")):
             if any(key in data for data in items):
-                attributes.table[key] = np.concatenate([_array(data[key]) for data in items if key in data])
+                attributes.table[key] = np.concatenate(
+                    [_array(data[key]) for data in items if key in data]
+                )
                 attributes.roles[key] = "category"
         starts = np.repeat(np.cumsum(sizes) - sizes, counts)
         owner = np.repeat(np.arange(len(items)), sizes)
-        return build_graphs(name, ids, labels, owner, np.hstack(edges) + starts, nodes, edge_attributes, Report())
+        return build_graphs(
+            name, ids, labels, owner, np.hstack(edges) + starts, nodes, edge_attributes, Report()
+        )
 
 
 def _graph_label(data: Data, graph: str) -> str | None:
@@ -154,7 +188,11 @@ def _graph_label(data: Data, graph: str) -> str | None:
         if sorted(y) != [0] * (len(y) - 1) + [1]:
             raise InputError(f"Graph {graph} has {len(y)} values in y. Give one class a graph.")
         return str(y.argmax())
-    return None if not len(y) or pd.isna(y[0]) else str(y[0]).removesuffix(".0" if y.dtype.kind == "f" else "")
+    return (
+        None
+        if not len(y) or pd.isna(y[0])
+        else str(y[0]).removesuffix(".0" if y.dtype.kind == "f" else "")
+    )
 
 
 def _stacked(parts: list[Matrix | None], sizes: np.ndarray, what: str) -> Attributes:
@@ -166,5 +204,7 @@ def _stacked(parts: list[Matrix | None], sizes: np.ndarray, what: str) -> Attrib
                 f"Graph {row} has {widths[row]} {what} features and others have {width}. "
                 f"Every graph needs the same features, in one row for each {what}."
             )
-    used: list[Any] = [part.toarray() if sp.issparse(part) else part for part, size in zip(parts, sizes) if size]  # type: ignore[union-attr]
+    used: list[Any] = [
+        part.toarray() if sp.issparse(part) else part for part, size in zip(parts, sizes) if size
+    ]  # type: ignore[union-attr]
     return Attributes.of(int(sizes.sum()), np.vstack(used) if width and used else None)

@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 from defusedxml import DefusedXmlException, ElementTree
 
-from engine import files, limits
+from engine.core import files, limits
+from engine.core.errors import InputError, unreadable
 from engine.data.readers.tables import Table, decode
-from engine.errors import InputError, unreadable
 
 Record = dict[str, Any]
 Tables = tuple[Table, Table]
@@ -31,7 +31,9 @@ def read_document(path: Path) -> Tables:
         try:
             edges, nodes = READERS[kind](raw, path.name)
         except DefusedXmlException:
-            raise InputError(f"{path.name} defines XML entities. Export it without a DOCTYPE.") from None
+            raise InputError(
+                f"{path.name} defines XML entities. Export it without a DOCTYPE."
+            ) from None
         return _tables(path.name, edges, nodes)
 
 
@@ -63,7 +65,9 @@ def table_of(name: str, records: list[Record], keys: list[str]) -> Table:
     columns = list(dict.fromkeys([*keys, *(column for record in records for column in record)]))
     limits.check_size("columns", len(columns), name)
     limits.check_size("values in a dense matrix", len(columns) * len(records), name)
-    frame = pd.DataFrame(records, columns=columns, index=np.arange(1, len(records) + 1), dtype=object)
+    frame = pd.DataFrame(
+        records, columns=columns, index=np.arange(1, len(records) + 1), dtype=object
+    )
     return Table(name, frame.convert_dtypes())
 
 
@@ -104,16 +108,21 @@ def _read_xml(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
             for key in element.iter("attribute"):
                 declare(element.get("class", "node"), key, key.get("title", key.get("id")))
         elif tag in records:
-            values: Record = {key: element.attrib[key] for key in ("label", "weight") if key in element.attrib}
+            values: Record = {
+                key: element.attrib[key] for key in ("label", "weight") if key in element.attrib
+            }
             if values.get("label") == element.get("id"):  # networkx repeats the id as the label
                 values.pop("label", None)
             if drawn := element.findtext("data//NodeLabel"):  # yEd keeps the name in its drawing
                 values["name"] = drawn.strip()
             given = [(cell.get("key", ""), cell.text or "") for cell in element.findall("data")]
             given += [
-                (cell.get("for", cell.get("id", "")), cell.get("value", "")) for cell in element.findall("attvalues/*")
+                (cell.get("for", cell.get("id", "")), cell.get("value", ""))
+                for cell in element.findall("attvalues/*")
             ]
-            cells = defaults[tag] | {titles[tag, key]: value.strip() for key, value in given if (tag, key) in titles}
+            cells = defaults[tag] | {
+                titles[tag, key]: value.strip() for key, value in given if (tag, key) in titles
+            }
             if tag == "node" and "label" in values and "label" in cells:
                 values["display name"] = values.pop("label")
             ends = ("id",) if tag == "node" else ("source", "target")
@@ -125,7 +134,12 @@ def _read_xml(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
 def _read_gml(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
     text = decode(raw, name)
     # networkx refuses a repeated edge unless the file says that it may have some.
-    allowed = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", text, count=1), count=1)
+    allowed = re.sub(
+        r"\bgraph\s*\[",
+        "graph [ multigraph 1 ",
+        re.sub(r"\bmultigraph\s+\d", "", text, count=1),
+        count=1,
+    )
     graph = nx.parse_gml(allowed, label=None)
     names = nx.get_node_attributes(graph, "label")
     # networkx's writer numbers the nodes, and keeps each node's own id in `label`.
@@ -140,22 +154,33 @@ def _read_json(raw: bytes, name: str) -> tuple[list[Record], list[Record]]:
     document = json.loads(decode(raw, name))
     document = document.get("elements", document) if isinstance(document, dict) else {}
     if not isinstance(document, dict) or not isinstance(document.get("nodes"), list):
-        raise InputError(f"{name} is not node-link JSON. It needs a list 'nodes', and 'links' or 'edges'.")
+        raise InputError(
+            f"{name} is not node-link JSON. It needs a list 'nodes', and 'links' or 'edges'."
+        )
 
-    def flat(item: Any) -> Record:  # Cytoscape nests values in "data", and graphology in "attributes"
+    def flat(
+        item: Any,
+    ) -> Record:  # Cytoscape nests values in "data", and graphology in "attributes"
         item = item if isinstance(item, dict) else {"id": item}
-        nested: Record = next((item[key] for key in ("data", "attributes") if isinstance(item.get(key), dict)), {})
+        nested: Record = next(
+            (item[key] for key in ("data", "attributes") if isinstance(item.get(key), dict)), {}
+        )
         return item | nested
 
     nodes = [flat(node) for node in document["nodes"]]
     links = [flat(link) for link in document.get("links") or document.get("edges") or []]
-    ends = [(link.pop("source", link.pop("from", None)), link.pop("target", link.pop("to", None))) for link in links]
+    ends = [
+        (link.pop("source", link.pop("from", None)), link.pop("target", link.pop("to", None)))
+        for link in links
+    ]
     key = next((key for key in ("id", "key") if all(key in node for node in nodes)), None)
     positions = all(isinstance(end, int) and 0 <= end < len(nodes) for pair in ends for end in pair)
     if key is None and not positions and all("name" in node for node in nodes):
         key = "name"
     ids = [node.pop(key) if key else row for row, node in enumerate(nodes)]
-    if positions and not {str(end) for pair in ends for end in pair} <= set(map(str, ids)):  # as in d3 before v4
+    if positions and not {str(end) for pair in ends for end in pair} <= set(
+        map(str, ids)
+    ):  # as in d3 before v4
         ends = [(ids[u], ids[v]) for u, v in ends]
     edges = [_record(link, source=u, target=v) for link, (u, v) in zip(links, ends)]
     return edges, [_record(node, id=node_id) for node, node_id in zip(nodes, ids)]

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine import files, limits
+from engine.core import files, limits
+from engine.core.errors import InputError, listing, unreadable
 from engine.data.attributes import Attributes
 from engine.data.collection import Graphs, build_graphs
 from engine.data.readers.tables import decode
 from engine.data.report import Report
-from engine.errors import InputError, listing, unreadable
 
 _INDICATOR = "_graph_indicator.txt"
 
@@ -32,8 +32,14 @@ def _read_folder(folder: Path, source: str, classes: dict[str, str] | None) -> G
         if found := [path for path in found if not path.name.startswith("._")]:
             break
     if len(found) != 1:
-        holds = f"several datasets ({listing(path.name for path in found)})" if found else f"no NAME{_INDICATOR}"
-        raise InputError(f"{source} holds {holds}. Give the folder or zip of one dataset in the TU format.")
+        holds = (
+            f"several datasets ({listing(path.name for path in found)})"
+            if found
+            else f"no NAME{_INDICATOR}"
+        )
+        raise InputError(
+            f"{source} holds {holds}. Give the folder or zip of one dataset in the TU format."
+        )
     name = found[0].name[: -len(_INDICATOR)]
     paths = {path.name.lower(): path for path in found[0].parent.iterdir()}
 
@@ -42,7 +48,9 @@ def _read_folder(folder: Path, source: str, classes: dict[str, str] | None) -> G
             return None
         values = _read_values(path, kind)
         if rows is not None and len(values) != rows:
-            raise InputError(f"{path.name} has {len(values):,} lines where {rows:,} are needed. Export it again.")
+            raise InputError(
+                f"{path.name} has {len(values):,} lines where {rows:,} are needed. Export it again."
+            )
         return values
 
     def attributes(what: str, rows: int) -> Attributes:
@@ -53,21 +61,33 @@ def _read_folder(folder: Path, source: str, classes: dict[str, str] | None) -> G
             result.roles = dict.fromkeys(result.table.columns, "category")
         return result
 
-    owner, ends, y = read("graph_indicator", np.int64), read("A", np.int64), read("graph_labels", str)
+    owner, ends, y = (
+        read("graph_indicator", np.int64),
+        read("A", np.int64),
+        read("graph_labels", str),
+    )
     assert owner is not None
     if ends is None or (ends.size and ends.shape[1] != 2):
-        raise InputError(f"{source} needs {name}_A.txt, with the two node numbers of an edge on each line.")
+        raise InputError(
+            f"{source} needs {name}_A.txt, with the two node numbers of an edge on each line."
+        )
     if not owner.size or owner.min() < 1:
         raise InputError(f"{found[0].name} should give each node's graph, counted from 1.")
     count = int(owner.max()) if y is None else len(y)
     limits.check_size("graphs", count, source)
     if owner.max() > count:
-        raise InputError(f"{name}_graph_labels.txt has {count:,} lines for {owner.max():,} graphs. Add the rest.")
+        raise InputError(
+            f"{name}_graph_labels.txt has {count:,} lines for {owner.max():,} graphs. Add the rest."
+        )
     ids = [str(row) for row in range(count)]
     if classes is None:
         readme = paths.get(f"{name}_label_readme.txt".lower())
         classes = _class_names(decode(files.read_bytes(readme), readme.name)) if readme else {}
-    labels = {} if y is None else {graph: classes.get(value, value) for graph, value in zip(ids, y[:, 0])}
+    labels = (
+        {}
+        if y is None
+        else {graph: classes.get(value, value) for graph, value in zip(ids, y[:, 0])}
+    )
     limits.check_size("classes", len(set(labels.values())), source)
     nodes, edge_attributes = attributes("node", len(owner)), attributes("edge", len(ends))
     report = Report(roles=dict(nodes.roles), edge_roles=dict(edge_attributes.roles))
@@ -79,8 +99,12 @@ def _read_values(path: Path, kind: type) -> np.ndarray:
     text = re.sub(r"[ \t]*[,;][ \t]*", " ", decode(files.read_bytes(path), path.name))
     if not text.strip():
         return np.zeros((0, 0), dtype=kind)
-    with unreadable(path.name, "Each line should hold the same number of values, with commas between."):
-        return pd.read_csv(io.StringIO(text), sep=r"\s+", header=None, dtype=kind, na_filter=kind is not str).to_numpy()
+    with unreadable(
+        path.name, "Each line should hold the same number of values, with commas between."
+    ):
+        return pd.read_csv(
+            io.StringIO(text), sep=r"\s+", header=None, dtype=kind, na_filter=kind is not str
+        ).to_numpy()
 
 
 def _class_names(readme: str) -> dict[str, str]:

@@ -39,7 +39,9 @@ def test_every_graph_method_learns(collection, monkeypatch):
 
 def test_rows_are_written_as_they_finish_and_a_failure_is_a_row(tmp_path, graph):
     out = tmp_path / "out.csv"
-    steps = benchmark_steps(graph, "training-free,protonet,label-propagation", runs=2, n_tasks=10, out=out)
+    steps = benchmark_steps(
+        graph, "training-free,protonet,label-propagation", runs=2, n_tasks=10, out=out
+    )
     assert [len(pd.read_csv(out)) for record in steps if record.partial] == [1, 2, 3]
     table = pd.read_csv(out).set_index("method")
     assert "class-split" in table.loc["protonet", "note"]
@@ -57,9 +59,15 @@ def test_rows_are_written_as_they_finish_and_a_failure_is_a_row(tmp_path, graph)
 def test_each_study_runs_and_its_variants_differ(name, graph, collection, write):
     study = plan.read_study(name)
     nodes = study.kind == "nodes"
-    quick = "epochs: 1\nwidths: [8, 8]" if nodes else "steps: 3\nretriever_steps: 1\nclassifier_steps: 2"
+    quick = (
+        "epochs: 1\nwidths: [8, 8]"
+        if nodes
+        else "steps: 3\nretriever_steps: 1\nclassifier_steps: 2"
+    )
     recipe = str(write("quick.yaml", f"extends: paper\n{quick}\n"))
-    results = engine.benchmark(graph if nodes else collection, study=name, recipe=recipe, runs=1, n_tasks=5)
+    results = engine.benchmark(
+        graph if nodes else collection, study=name, recipe=recipe, runs=1, n_tasks=5
+    )
     assert results.table["note"].tolist() == [""] * len(study.variants)
     assert len({json.dumps(variant.settings) for variant in study.variants}) == len(study.variants)
 

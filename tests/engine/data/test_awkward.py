@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.data.features import Features
+from engine.features.pipeline import Features
 from tests.support.needs import edge_set
 
 HERE = Path(__file__).parent / "awkward"
@@ -14,7 +14,9 @@ HERE = Path(__file__).parent / "awkward"
 def test_ids_stay_as_typed(tmp_path):
     graph = engine.load_graph(HERE / "ids-edges.csv")
     assert graph.ids == ["007", "7", "NA", "9007199254740993", "9007199254740992", "a#b"]
-    engine.export_predictions(graph, engine.Labeler(graph).predict({"007": "a", "a#b": "b"}), tmp_path / "out.csv")
+    engine.export_predictions(
+        graph, engine.Labeler(graph).predict({"007": "a", "a#b": "b"}), tmp_path / "out.csv"
+    )
     assert pd.read_csv(tmp_path / "out.csv", dtype=str, na_filter=False)["id"].tolist() == graph.ids
 
 
@@ -49,10 +51,15 @@ def test_a_negative_weight_names_its_row_and_the_way_on():
 
 def test_a_formula_is_not_run_and_comes_back(tmp_path):
     graph = engine.load_graph(HERE / "markup-edges.csv", nodes=HERE / "markup-nodes.csv")
-    engine.export_predictions(graph, engine.Labeler(graph).predict(graph.labels), tmp_path / "out.csv")
+    engine.export_predictions(
+        graph, engine.Labeler(graph).predict(graph.labels), tmp_path / "out.csv"
+    )
     assert "1,'=1+1," in (tmp_path / "out.csv").read_text()
     for part in ("nodes", "labels"):
-        assert engine.load_graph(HERE / "markup-edges.csv", **{part: tmp_path / "out.csv"}).labels["1"] == "=1+1"
+        assert (
+            engine.load_graph(HERE / "markup-edges.csv", **{part: tmp_path / "out.csv"}).labels["1"]
+            == "=1+1"
+        )
 
 
 def test_tu_keeps_a_last_graph_without_edges_and_its_class_names():

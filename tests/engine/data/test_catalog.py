@@ -11,7 +11,7 @@ import torch
 
 import engine
 from engine.data import catalog
-from engine.progress import finish
+from engine.training.progress import finish
 from tests.support.loopback import Loopback
 
 TAIL = Path(__file__).parent / "awkward" / "TAIL"
@@ -105,7 +105,11 @@ def archive():
 
 def entry(server):
     return dataclasses.replace(
-        catalog.ENTRIES["MUTAG"], name="TAIL", base=f"{server.url}/", urls=["TAIL.zip"], files=["TAIL_A.txt"]
+        catalog.ENTRIES["MUTAG"],
+        name="TAIL",
+        base=f"{server.url}/",
+        urls=["TAIL.zip"],
+        files=["TAIL_A.txt"],
     )
 
 

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from engine import InputError
 from engine.data.attributes import Attributes
-from engine.data.features import Features
+from engine.features.pipeline import Features
 
 ROLES = {"id": "id", "age": "number", "city": "category", "about": "text", "class": "class"}
 TABLE = pd.DataFrame(

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from torch_geometric.data import Data
 
 import engine
-from engine import limits
+from engine.core import limits
 from tests.support.needs import edge_set
 
 AWKWARD = [
@@ -44,12 +44,21 @@ NAMES = st.one_of(st.sampled_from(AWKWARD), st.text("abcXYZ019_é", min_size=1, 
 @st.composite
 def networks(draw):
     ids = draw(st.lists(NAMES, min_size=3, max_size=8, unique=True))
-    classes = draw(st.lists(NAMES.filter(lambda name: name not in ("NA", "1.0")), min_size=2, max_size=3, unique=True))
+    classes = draw(
+        st.lists(
+            NAMES.filter(lambda name: name not in ("NA", "1.0")),
+            min_size=2,
+            max_size=3,
+            unique=True,
+        )
+    )
     network = nx.Graph()
     network.add_nodes_from(ids)
     for node, name in zip(ids, classes):
         network.nodes[node]["class"] = name
-    pairs = st.tuples(st.sampled_from(ids), st.sampled_from(ids)).filter(lambda pair: pair[0] != pair[1])
+    pairs = st.tuples(st.sampled_from(ids), st.sampled_from(ids)).filter(
+        lambda pair: pair[0] != pair[1]
+    )
     for u, v in draw(st.lists(pairs, min_size=1, max_size=10)):
         network.add_edge(u, v, weight=draw(st.sampled_from([0.5, 1.0, 2.0])))
     return network
@@ -57,7 +66,12 @@ def networks(draw):
 
 def as_tables(network, folder, ending):
     edges = nx.to_pandas_edgelist(network)
-    nodes = pd.DataFrame({"id": list(network), "class": [values.get("class", "") for values in network.nodes.values()]})
+    nodes = pd.DataFrame(
+        {
+            "id": list(network),
+            "class": [values.get("class", "") for values in network.nodes.values()],
+        }
+    )
     for name, table in (("edges", edges), ("nodes", nodes)):
         if ending == "xlsx":
             with pd.ExcelWriter(folder / f"{name}.xlsx") as book:
@@ -72,7 +86,9 @@ def as_tables(network, folder, ending):
 
 def as_npz(network, path):
     adjacency = nx.to_scipy_sparse_array(network)
-    parts = {f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")}
+    parts = {
+        f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")
+    }
     np.savez(
         path,
         node_names=list(network),
@@ -85,12 +101,16 @@ WRITERS = {
     "graphml": nx.write_graphml,
     "gexf": nx.write_gexf,
     "gml": nx.write_gml,
-    "json": lambda network, path: path.write_text(json.dumps(nx.node_link_data(network, edges="links"))),
+    "json": lambda network, path: path.write_text(
+        json.dumps(nx.node_link_data(network, edges="links"))
+    ),
     "npz": as_npz,
 }
 
 
-@pytest.mark.parametrize("ending", ["csv", "tsv", "csv.gz", "parquet", "xlsx", *WRITERS, "networkx"])
+@pytest.mark.parametrize(
+    "ending", ["csv", "tsv", "csv.gz", "parquet", "xlsx", *WRITERS, "networkx"]
+)
 @given(network=networks())
 def test_ids_labels_and_edges_survive_each_format(tmp_path, ending, network):
     if ending in WRITERS:
@@ -104,7 +124,9 @@ def test_ids_labels_and_edges_survive_each_format(tmp_path, ending, network):
         )
     assert graph.ids == list(network)
     assert graph.labels == nx.get_node_attributes(network, "class")
-    assert edge_set(graph) == {tuple(sorted((u, v))): weight for u, v, weight in network.edges(data="weight")}
+    assert edge_set(graph) == {
+        tuple(sorted((u, v))): weight for u, v, weight in network.edges(data="weight")
+    }
 
 
 @pytest.mark.parametrize("ending", ["graphml", "gexf"])
@@ -120,7 +142,11 @@ def test_an_exported_graph_reads_back(tmp_path, ending, network):
 
 
 def test_a_partly_labelled_pyg_graph_with_sparse_features():
-    data = Data(x=torch.eye(3).to_sparse_csr(), edge_index=torch.tensor([[0], [1]]), y=torch.tensor([3, -1, 0]))
+    data = Data(
+        x=torch.eye(3).to_sparse_csr(),
+        edge_index=torch.tensor([[0], [1]]),
+        y=torch.tensor([3, -1, 0]),
+    )
     graph = engine.load_graph(data)
     assert (graph.ids, graph.labels) == (["0", "1", "2"], {"0": "3", "2": "0"})
     assert graph.data.x.is_sparse
@@ -130,7 +156,8 @@ def test_a_partly_labelled_pyg_graph_with_sparse_features():
 def test_lists_of_graphs_labelled_or_not():
     edges = torch.tensor([[0], [1]])
     items = [
-        Data(x=torch.zeros(2, 0), edge_index=edges, edge_attr=torch.zeros(1, 0), y=y) for y in (torch.tensor([3]), None)
+        Data(x=torch.zeros(2, 0), edge_index=edges, edge_attr=torch.zeros(1, 0), y=y)
+        for y in (torch.tensor([3]), None)
     ]
     assert engine.load_graphs(items).labels == {"0": "3"}
     networks = [nx.path_graph(3), nx.empty_graph(2), nx.empty_graph(0)]
@@ -150,7 +177,9 @@ class Bomb:
 
 def test_nothing_is_unpickled(tmp_path, write):
     adjacency = sp.csr_array(np.ones((2, 2)))
-    parts = {f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")}
+    parts = {
+        f"adj_{part}": getattr(adjacency, part) for part in ("data", "indices", "indptr", "shape")
+    }
     np.savez(tmp_path / "g.npz", class_names=np.array([Bomb()]), **parts)
     assert "pickled" in str(engine.load_graph(tmp_path / "g.npz").report)
     with pytest.raises(engine.InputError, match="pickle"):
@@ -159,11 +188,17 @@ def test_nothing_is_unpickled(tmp_path, write):
 
 def test_xml_entities_are_refused(write):
     with pytest.raises(engine.InputError, match="entities"):
-        engine.load_graph(write("g.graphml", '<!DOCTYPE g [<!ENTITY a "aa">]><graphml><node id="&a;"/></graphml>'))
+        engine.load_graph(
+            write("g.graphml", '<!DOCTYPE g [<!ENTITY a "aa">]><graphml><node id="&a;"/></graphml>')
+        )
 
 
-@pytest.mark.parametrize("name", ["g.json", "g.gml", "g.gexf", "g.npz", "g.zip", "g.xlsx", "g.parquet", "g.csv.gz"])
-@pytest.mark.parametrize("content", ["", "[" * 100_000, "<a><b></a>"], ids=["empty", "deep", "broken"])
+@pytest.mark.parametrize(
+    "name", ["g.json", "g.gml", "g.gexf", "g.npz", "g.zip", "g.xlsx", "g.parquet", "g.csv.gz"]
+)
+@pytest.mark.parametrize(
+    "content", ["", "[" * 100_000, "<a><b></a>"], ids=["empty", "deep", "broken"]
+)
 def test_a_broken_file_is_an_input_error(write, name, content):
     with pytest.raises(engine.InputError, match=name):
         engine.load(write(name, content))
@@ -188,7 +223,12 @@ def test_input_past_a_limit_is_refused(write, monkeypatch, what):
     [
         (("cora-text-edges.csv", "cora-text-nodes.csv"), 2708, 5278, "topic"),
         (("lastfm-edges.csv", "lastfm-nodes.csv"), 7624, 27806, "target"),
-        (("political-books-edges.csv", "political-books-nodes.csv"), 105, 441, "political_ideology"),
+        (
+            ("political-books-edges.csv", "political-books-nodes.csv"),
+            105,
+            441,
+            "political_ideology",
+        ),
         (("polbooks.gml",), 105, 441, "value"),
         (("Les Miserables.gexf",), 77, 254, "modularity_class"),
         (("miserables.json",), 77, 254, "group"),

@@ -61,12 +61,27 @@ def test_repeats_add_their_weights_and_the_reverse_direction_does_not(write):
     [
         ("", None, {}, "e.csv is empty"),
         ("a\nb\n", None, {}, "needs two columns"),
-        ("source,target,weight\na,b,heavy\n", None, {}, "row 2: the weight 'heavy' is not a number"),
+        (
+            "source,target,weight\na,b,heavy\n",
+            None,
+            {},
+            "row 2: the weight 'heavy' is not a number",
+        ),
         ('source,target,weight\na,b,"1,234"\n', None, {}, "thousands or decimals"),
         ("source,target\na,b\n", "id,age\nx,1\ny,2\n", {}, "No id in e.csv"),
         ("source,target\na,b\n", "id,age\na,1\na,2\n", {}, "n.csv, row 3: 'a' is listed again"),
-        ("source,target\na,b\n", "id,age\na,1\n", {"label_column": "topic"}, "no column 'topic'.*'age'"),
-        ("source,target\na,b\n", "id,age\na,old\n", {"roles": {"age": "number"}}, "row 2, column 'age'"),
+        (
+            "source,target\na,b\n",
+            "id,age\na,1\n",
+            {"label_column": "topic"},
+            "no column 'topic'.*'age'",
+        ),
+        (
+            "source,target\na,b\n",
+            "id,age\na,old\n",
+            {"roles": {"age": "number"}},
+            "row 2, column 'age'",
+        ),
         ("source,target\na,b\n", "id,age\na,1\n", {"label_column": "id"}, "holds the ids"),
         (b"\x00\x01\x02\xff" * 50, None, {}, "not text"),
     ],
@@ -118,13 +133,25 @@ def test_a_table_of_labels_replaces_the_class_column_which_stays_out_of_the_feat
     assert "'99'" in str(graph.report)
 
 
-@pytest.mark.parametrize(("others", "known"), [(["EU", "AS"], 3), (["staff", "guest"], 2), (["staff", ""], 2)])
+@pytest.mark.parametrize(
+    ("others", "known"), [(["EU", "AS"], 3), (["staff", "guest"], 2), (["staff", ""], 2)]
+)
 def test_na_is_a_gap_only_where_it_cannot_be_a_class(write, others, known):
-    assert len(node_roles(write, pd.DataFrame({"id": range(3), "class": [*others, "NA"]})).labels) == known
+    assert (
+        len(node_roles(write, pd.DataFrame({"id": range(3), "class": [*others, "NA"]})).labels)
+        == known
+    )
 
 
 @pytest.mark.parametrize(
-    "cells", [["1234.5", "-2"], ["1,234.5", "-2"], ["1.234,5", "-2"], ["1 234,5", "−2"], ["$1,234.50", "(2)"]]
+    "cells",
+    [
+        ["1234.5", "-2"],
+        ["1,234.5", "-2"],
+        ["1.234,5", "-2"],
+        ["1 234,5", "−2"],
+        ["$1,234.50", "(2)"],
+    ],
 )
 def test_numbers_as_people_spell_them(cells):
     assert parse_numbers(pd.Series(cells)).tolist() == [1234.5, -2]
@@ -149,8 +176,13 @@ def test_an_ambiguous_date_is_never_guessed():
 
 
 def test_tables_with_a_graph_id_are_a_collection(write):
-    edges = write("e.csv", "graph_id,source,target,bond\ng1,0,1,single\ng1,1,0,single\ng2,0,1,double\n")
-    nodes = write("n.csv", "graph_id,id,atom,class\ng1,0,C,toxic\ng1,1,N,toxic\ng2,0,C,\ng2,1,O,\ng3,0,C,safe\n")
+    edges = write(
+        "e.csv", "graph_id,source,target,bond\ng1,0,1,single\ng1,1,0,single\ng2,0,1,double\n"
+    )
+    nodes = write(
+        "n.csv",
+        "graph_id,id,atom,class\ng1,0,C,toxic\ng1,1,N,toxic\ng2,0,C,\ng2,1,O,\ng3,0,C,safe\n",
+    )
     graphs = engine.load_graphs(edges, nodes)
     assert (graphs.ids, graphs.labels) == (["g1", "g2", "g3"], {"g1": "toxic", "g3": "safe"})
     assert graphs.edge_ptr.tolist() == [0, 1, 2, 2]

@@ -6,14 +6,18 @@ import torch
 
 import engine
 from engine import COLA, InputError
-from engine.progress import finish
+from engine.training.progress import finish
 
 
 def test_the_same_seed_gives_the_same_model_whatever_the_labels(graph, cola):
-    scrambled = dataclasses.replace(graph, labels=dict(zip(graph.ids, reversed(graph.labels.values()))))
+    scrambled = dataclasses.replace(
+        graph, labels=dict(zip(graph.ids, reversed(graph.labels.values())))
+    )
     watched = finish(COLA(steps=20, device="cpu").fit_steps(scrambled))
     assert torch.equal(watched.embed(graph), cola.embed(graph))
-    assert not torch.equal(COLA(seed=1, steps=20, device="cpu").fit(graph).embed(graph), cola.embed(graph))
+    assert not torch.equal(
+        COLA(seed=1, steps=20, device="cpu").fit(graph).embed(graph), cola.embed(graph)
+    )
 
 
 def test_training_and_its_caller_keep_their_own_random_streams(graph, cola):
@@ -27,9 +31,13 @@ def test_training_and_its_caller_keep_their_own_random_streams(graph, cola):
 
 def test_the_paper_recipe_lowers_the_loss_and_raises_the_true_label_ratio(graph):
     records = [
-        record.metrics for record in COLA("paper", epochs=6, widths=[32, 16], learning_rate=0.005).fit_steps(graph)
+        record.metrics
+        for record in COLA("paper", epochs=6, widths=[32, 16], learning_rate=0.005).fit_steps(graph)
     ]
-    first, last = ({name: sum(each[name] for each in part) for name in part[0]} for part in (records[:5], records[-5:]))
+    first, last = (
+        {name: sum(each[name] for each in part) for name in part[0]}
+        for part in (records[:5], records[-5:])
+    )
     assert last["loss"] < first["loss"]
     assert last["true-label ratio"] > first["true-label ratio"]
 
@@ -43,11 +51,15 @@ def test_a_stopped_run_leaves_the_model_untrained(graph):
 
 @pytest.mark.parametrize("recipe", ["default", "paper"])
 @pytest.mark.parametrize(
-    "network", [nx.path_graph(2), nx.empty_graph(5), nx.complete_graph(4), nx.star_graph(30)], ids=str
+    "network",
+    [nx.path_graph(2), nx.empty_graph(5), nx.complete_graph(4), nx.star_graph(30)],
+    ids=str,
 )
 def test_tiny_and_degenerate_graphs(recipe, network):
     graph = engine.load_graph(network)
-    chances = engine.Labeler(graph, COLA(recipe, steps=3, epochs=0).fit(graph)).predict_proba({"0": "a", "1": "b"})
+    chances = engine.Labeler(graph, COLA(recipe, steps=3, epochs=0).fit(graph)).predict_proba(
+        {"0": "a", "1": "b"}
+    )
     assert chances.sum(axis=1).tolist() == pytest.approx([1] * len(graph))
 
 

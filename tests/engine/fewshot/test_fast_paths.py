@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import reference
-from engine import neighbours
-from engine.device import CPU
-from engine.fewshot import baselines, meta_tasks
+from engine.compare.baselines import nodes as baselines
+from engine.fewshot import meta_tasks
 from engine.fewshot.classifiers import _ridge, fit_logistic
 from engine.fewshot.encoder import GCN, GraphInput
 from engine.fewshot.structure import structure_features
-from engine.sparse import Sparse, principal_axes
+from engine.numerics import neighbours
+from engine.numerics.components import principal_axes
+from engine.numerics.sparse import Sparse
+from engine.training.devices import CPU
 
 SEEDS = st.integers(0, 10_000)
 
@@ -26,19 +28,30 @@ def test_the_batched_loss_is_equation_2(seed, tasks, ways, shots):
     torch.manual_seed(seed)
     query, lookup, support = F.normalize(torch.randn(3, 20, 6), dim=2)
     nodes = torch.randperm(20)[: tasks * ways].view(tasks, ways)
-    fast = meta_tasks.task_loss(query[nodes], support[meta_tasks.find_supports(lookup[nodes], support, shots)], 0.7)
-    slow = torch.stack([reference.task_loss(task, query, lookup, support, shots, 0.7) for task in nodes]).mean()
+    fast = meta_tasks.task_loss(
+        query[nodes], support[meta_tasks.find_supports(lookup[nodes], support, shots)], 0.7
+    )
+    slow = torch.stack(
+        [reference.task_loss(task, query, lookup, support, shots, 0.7) for task in nodes]
+    ).mean()
     assert float(fast) == pytest.approx(float(slow), abs=1e-5)
 
 
 def test_true_label_ratio_counts_known_pairs():
     y = torch.tensor([0, 0, 1, -1])
-    assert meta_tasks.true_label_ratio(y, torch.tensor([[0, 3]]), torch.tensor([[[1, 2, 3], [0, 1, 2]]])) == 0.5
+    assert (
+        meta_tasks.true_label_ratio(
+            y, torch.tensor([[0, 3]]), torch.tensor([[[1, 2, 3], [0, 1, 2]]])
+        )
+        == 0.5
+    )
 
 
 def random_graph(seed, size=12):
     upper = sp.triu(sp.random_array((size, size), density=0.3, rng=seed, dtype=np.float32), 1)
-    return sp.random_array((size, 7), density=0.5, rng=seed, format="csr", dtype=np.float32), (upper + upper.T).tocsr()
+    return sp.random_array((size, 7), density=0.5, rng=seed, format="csr", dtype=np.float32), (
+        upper + upper.T
+    ).tocsr()
 
 
 @given(seed=SEEDS, sparse=st.booleans())
@@ -50,10 +63,16 @@ def test_the_encoder_and_its_gradient_are_pygs(seed, sparse):
         conv.lin.weight.data = weight.data.T.clone()
     edges = adjacency.tocoo()
     ours = fast(GraphInput(x if sparse else x.toarray(), adjacency, CPU))
-    theirs = slow(torch.tensor(x.toarray()), torch.tensor(np.stack(edges.coords)).long(), torch.tensor(edges.data))
+    theirs = slow(
+        torch.tensor(x.toarray()),
+        torch.tensor(np.stack(edges.coords)).long(),
+        torch.tensor(edges.data),
+    )
     (ours.sin().sum() + theirs.sin().sum()).backward()
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-3)
-    torch.testing.assert_close(fast.weights[0].grad, slow.convs[0].lin.weight.grad.T, atol=2e-3, rtol=1e-3)
+    torch.testing.assert_close(
+        fast.weights[0].grad, slow.convs[0].lin.weight.grad.T, atol=2e-3, rtol=1e-3
+    )
 
 
 @given(seed=SEEDS)
@@ -72,7 +91,9 @@ def test_a_product_with_other_values_has_the_right_gradient(seed):
 @given(seed=SEEDS)
 def test_one_layer_on_a_pools_neighbourhood_is_the_layer_on_the_whole_graph(seed):
     (x, adjacency), pool, layer = random_graph(seed), np.array([1, 4, 5]), GCN(7, [3])
-    torch.testing.assert_close(layer(GraphInput(x, adjacency, CPU, pool)), layer(GraphInput(x, adjacency, CPU))[pool])
+    torch.testing.assert_close(
+        layer(GraphInput(x, adjacency, CPU, pool)), layer(GraphInput(x, adjacency, CPU))[pool]
+    )
 
 
 def test_dropping_edges_keeps_the_loops(graph):
@@ -92,7 +113,10 @@ def test_search_in_blocks_is_exact(monkeypatch):
 
 
 def test_principal_axes_are_those_of_an_svd():
-    x = torch.randn(300, 60, generator=torch.Generator().manual_seed(0)) * 0.8 ** torch.arange(60) + 5
+    x = (
+        torch.randn(300, 60, generator=torch.Generator().manual_seed(0)) * 0.8 ** torch.arange(60)
+        + 5
+    )
     exact = torch.linalg.svd(x - x.mean(0), full_matrices=False)[2][:4]
     assert (exact @ principal_axes(x, 4)).diag().abs().min() > 0.999
 
@@ -105,7 +129,10 @@ def test_structure_features_are_the_top_eigenvectors(graph):
         F.normalize(vectors[:, -32:] * values[-32:].square(), dim=1),
         structure_features(graph.adjacency, CPU),
     )
-    assert torch.corrcoef(torch.stack([(exact @ exact.T).flatten(), (fast @ fast.T).flatten()]))[0, 1] > 0.98
+    assert (
+        torch.corrcoef(torch.stack([(exact @ exact.T).flatten(), (fast @ fast.T).flatten()]))[0, 1]
+        > 0.98
+    )
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -116,7 +143,9 @@ def test_batched_logistic_regression_is_scikit_learns(classes):
     )
     for task, chances in zip(z, fit_logistic(z, y).logits(z.flip(2)).softmax(2)):
         expected = (
-            LogisticRegression(tol=1e-8, max_iter=1000).fit(task.double(), y).predict_proba(task.flip(1).double())
+            LogisticRegression(tol=1e-8, max_iter=1000)
+            .fit(task.double(), y)
+            .predict_proba(task.flip(1).double())
         )
         assert chances.numpy() == pytest.approx(expected, abs=5e-3)
 
@@ -124,17 +153,28 @@ def test_batched_logistic_regression_is_scikit_learns(classes):
 @pytest.mark.parametrize("labels", [4, 30])
 def test_ridge_is_weighted_least_squares_in_both_forms(labels):
     torch.manual_seed(0)
-    z, targets, penalties = torch.randn(1, labels, 10), torch.randn(labels, 3), torch.rand(labels) + 0.5
+    z, targets, penalties = (
+        torch.randn(1, labels, 10),
+        torch.randn(labels, 3),
+        torch.rand(labels) + 0.5,
+    )
     weight = _ridge(z, targets, penalties)[0].requires_grad_()
-    (((z[0] @ weight - targets).square().sum(1) / penalties).sum() + weight.square().sum()).backward()
+    (
+        ((z[0] @ weight - targets).square().sum(1) / penalties).sum() + weight.square().sum()
+    ).backward()
     assert weight.grad.abs().max() < 1e-3
 
 
 def test_graces_loss_is_infonce_with_negatives_from_both_views():
     a, b = F.normalize(torch.randn(2, 4, 3, generator=torch.Generator().manual_seed(0)), dim=2)
     terms = [
-        -((u[i] @ v[i] / 0.5).exp() / ((v @ u[i] / 0.5).exp().sum() + (u @ u[i] / 0.5).exp().sum() - np.exp(2))).log()
+        -(
+            (u[i] @ v[i] / 0.5).exp()
+            / ((v @ u[i] / 0.5).exp().sum() + (u @ u[i] / 0.5).exp().sum() - np.exp(2))
+        ).log()
         for u, v in ((a, b), (b, a))
         for i in range(4)
     ]
-    assert float(baselines.grace_loss(a, b, 0.5)) == pytest.approx(float(torch.stack(terms).mean()), abs=1e-4)
+    assert float(baselines.grace_loss(a, b, 0.5)) == pytest.approx(
+        float(torch.stack(terms).mean()), abs=1e-4
+    )

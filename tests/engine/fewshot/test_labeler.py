@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 import engine
 from benchmarks.planted import planted_graph
-from engine import InputError, Labeler, metrics
+from engine import InputError, Labeler
+from engine.api.node_map import lay_out_nodes
+from engine.api.replay import accuracy, play_queue
 from engine.fewshot.episodes import draw_episodes, split_classes
-from engine.fewshot.replay import accuracy, play_queue
-from engine.layout import lay_out_nodes
-from engine.neighbours import nearest
+from engine.numerics import metrics
+from engine.numerics.neighbours import nearest
 from tests.support.needs import shots
 
 
@@ -23,9 +24,9 @@ def labeler(graph, cola):
 
 
 @given(
-    labels=st.dictionaries(st.integers(0, 399).map(str), st.sampled_from(["a", "b", "10", "2"]), min_size=2).filter(
-        lambda d: len(set(d.values())) > 1
-    )
+    labels=st.dictionaries(
+        st.integers(0, 399).map(str), st.sampled_from(["a", "b", "10", "2"]), min_size=2
+    ).filter(lambda d: len(set(d.values())) > 1)
 )
 def test_any_labels_give_a_whole_table_that_keeps_them(labeler, labels):
     table, chances = labeler.predict(labels), labeler.predict_proba(labels)
@@ -90,7 +91,9 @@ def test_confidence_is_calibrated_on_cora(public_data):
     labeler = Labeler("Cora")
     table = np.vstack(
         [
-            labeler.predict(engine.draw_task(labeler.graph, 7, 5, seed)).query("source == 'predicted'")
+            labeler.predict(engine.draw_task(labeler.graph, 7, 5, seed)).query(
+                "source == 'predicted'"
+            )
             for seed in range(10)
         ]
     )
@@ -124,7 +127,9 @@ def test_solving_many_tasks_is_predict_on_each(labeler, graph):
     episodes, ids = draw_episodes(graph, 3, 2, n_tasks=8), np.array(graph.ids)
     for support, query, ways in zip(episodes.support, episodes.query, labeler.solve(episodes)):
         assert not set(support.flat) & set(query.flat)
-        table = labeler.predict({node: str(way) for way, rows in enumerate(support) for node in ids[rows]})
+        table = labeler.predict(
+            {node: str(way) for way, rows in enumerate(support) for node in ids[rows]}
+        )
         assert table["label"].to_numpy()[query].tolist() == ways.astype(str).tolist()
 
 
@@ -140,7 +145,10 @@ def test_class_splits_are_the_papers():
     network = nx.empty_graph(7)
     nx.set_node_attributes(network, {node: f"c{node}" for node in network}, "class")
     parts = split_classes(engine.load_graph(network), 2, seed=0)
-    assert ([len(part) for part in parts], sorted(np.concatenate(parts))) == ([3, 2, 2], list(range(7)))
+    assert ([len(part) for part in parts], sorted(np.concatenate(parts))) == (
+        [3, 2, 2],
+        list(range(7)),
+    )
 
 
 @pytest.mark.parametrize(

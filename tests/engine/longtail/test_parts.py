@@ -13,7 +13,6 @@ from scipy.optimize import linear_sum_assignment
 from torch_geometric.nn import SAGEConv, global_mean_pool
 
 import engine
-from engine.device import CPU
 from engine.longtail import augment as augmentations
 from engine.longtail import pretraining
 from engine.longtail.attribute_retriever import AttributeRetriever, transport
@@ -21,7 +20,8 @@ from engine.longtail.batch import Encoded
 from engine.longtail.isonet import StructureRetriever, gumbel_sinkhorn
 from engine.longtail.losses import contrastive_loss
 from engine.longtail.network import EdgeEncoder, SageEncoder
-from engine.progress import finish
+from engine.training.devices import CPU
+from engine.training.progress import finish
 
 SEEDS = st.integers(0, 10_000)
 
@@ -47,7 +47,8 @@ def test_the_contrastive_loss_is_its_equation(seed, graphs, balanced):
         positives = [torch.log(others[k] / total) for k in others if y[k % graphs] == y[i]]
         own = torch.log(torch.exp(centres[i, y[i]] / 0.2) / total)
         assert float(fast[i]) == pytest.approx(
-            float(-(balanced * own + alpha * sum(positives)) / (balanced + alpha * len(positives))), abs=1e-3
+            float(-(balanced * own + alpha * sum(positives)) / (balanced + alpha * len(positives))),
+            abs=1e-3,
         )
 
 
@@ -70,14 +71,19 @@ def test_the_sage_encoder_is_pygs(encoded):
     conv.lin_r.weight.data, conv.lin_l.weight.data = ours.layers[0].weight.data.split(3, dim=1)
     conv.lin_l.bias.data = ours.layers[0].bias.data
     torch.testing.assert_close(
-        ours(batch), global_mean_pool(conv(batch.x, torch.stack(batch.directed())).relu(), batch.graph)
+        ours(batch),
+        global_mean_pool(conv(batch.x, torch.stack(batch.directed())).relu(), batch.graph),
     )
 
 
-@pytest.mark.parametrize("encoder", [SageEncoder(3, 8, 2), EdgeEncoder(3, 0, 8, 2)], ids=["sage", "edge"])
+@pytest.mark.parametrize(
+    "encoder", [SageEncoder(3, 8, 2), EdgeEncoder(3, 0, 8, 2)], ids=["sage", "edge"]
+)
 def test_padding_and_company_change_no_embedding(encoded, encoder):
     alone = torch.cat([encoder.eval()(encoded.batch(np.array([row]))) for row in range(4)])
-    torch.testing.assert_close(encoder(encoded.batch(np.arange(4), 500, 500)), alone, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(
+        encoder(encoded.batch(np.arange(4), 500, 500)), alone, atol=1e-4, rtol=1e-4
+    )
 
 
 @pytest.mark.parametrize("kind", range(4))
@@ -103,7 +109,10 @@ def test_gumbel_sinkhorn_finds_a_planted_permutation(seed, noise):
     torch.manual_seed(seed)
     planted = torch.eye(6)[torch.randperm(6)]
     torch.testing.assert_close(
-        gumbel_sinkhorn(2 * planted + 0.3 * torch.rand(6, 6), 0.1, 20, noise), planted, atol=1e-3, rtol=0
+        gumbel_sinkhorn(2 * planted + 0.3 * torch.rand(6, 6), 0.1, 20, noise),
+        planted,
+        atol=1e-3,
+        rtol=0,
     )
 
 
@@ -113,7 +122,9 @@ def test_transport_is_near_the_best_assignment_and_ignores_padding(seed):
     value = transport(cost, torch.ones(5), torch.ones(5))[0]
     assert float(value) == pytest.approx(float(cost[linear_sum_assignment(cost)].mean()), abs=0.08)
     mask = torch.arange(8).lt(5).float()
-    assert float(transport(F.pad(cost, (0, 3, 0, 3)), mask, mask)[0]) == pytest.approx(float(value), abs=1e-5)
+    assert float(transport(F.pad(cost, (0, 3, 0, 3)), mask, mask)[0]) == pytest.approx(
+        float(value), abs=1e-5
+    )
 
 
 def test_the_structure_distance_is_its_equation(encoded):
@@ -128,7 +139,9 @@ def test_the_structure_distance_is_its_equation(encoded):
         plan = plan / plan.sum(1, keepdim=True)
         plan = plan / plan.sum(0, keepdim=True)
     expected = (query.values - plan.float() @ match.values).relu().sum()
-    assert float(retriever.align(query, match)[0].detach()) == pytest.approx(float(expected), rel=1e-3)
+    assert float(retriever.align(query, match)[0].detach()) == pytest.approx(
+        float(expected), rel=1e-3
+    )
 
 
 def test_the_attribute_distance_is_symmetric_and_blind_to_node_order(parts):
@@ -137,13 +150,17 @@ def test_the_attribute_distance_is_symmetric_and_blind_to_node_order(parts):
     graphs = engine.load_graphs([*items, reversed_first])
     retriever = AttributeRetriever(8, 3, 0)
     index, rows = retriever.index(Encoded.of(graphs, graphs.nodes.matrix), CPU), torch.arange(7)
-    distances = retriever.distance(retriever.compare(index, rows, index, rows.expand(7, 7))).detach()
+    distances = retriever.distance(
+        retriever.compare(index, rows, index, rows.expand(7, 7))
+    ).detach()
     torch.testing.assert_close(distances, distances.T, atol=0.05, rtol=0.1)
     torch.testing.assert_close(distances[0], distances[6], atol=1e-2, rtol=1e-3)
 
 
 def test_hinge_loss():
-    assert pretraining.hinge_loss(torch.tensor([[1.0]]), torch.tensor([[1.2, 3.0]])) == pytest.approx(0.15)
+    assert pretraining.hinge_loss(
+        torch.tensor([[1.0]]), torch.tensor([[1.2, 3.0]])
+    ) == pytest.approx(0.15)
 
 
 def test_pretraining_labels_are_induced_matches_and_can_be_learned(encoded):
@@ -158,9 +175,16 @@ def test_pretraining_labels_are_induced_matches_and_can_be_learned(encoded):
     for q, c in itertools.product(range(3), range(20)):
         assert (
             data.matches[q, c]
-            == nx.isomorphism.GraphMatcher(plain(data.corpus[c]), plain(data.queries[q])).subgraph_is_isomorphic()
+            == nx.isomorphism.GraphMatcher(
+                plain(data.corpus[c]), plain(data.queries[q])
+            ).subgraph_is_isomorphic()
         )
-    assert not any(nx.is_isomorphic(plain(a), plain(b)) for a, b in itertools.combinations(data.queries, 2))
+    assert not any(
+        nx.is_isomorphic(plain(a), plain(b)) for a, b in itertools.combinations(data.queries, 2)
+    )
     retriever = StructureRetriever(64)
     finish(pretraining.pretrain(retriever, data, 200))
-    assert pretraining.mean_average_precision(retriever, data) > pretraining.mean_average_precision(None, data) + 0.2
+    assert (
+        pretraining.mean_average_precision(retriever, data)
+        > pretraining.mean_average_precision(None, data) + 0.2
+    )

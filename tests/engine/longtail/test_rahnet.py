@@ -9,14 +9,16 @@ from torch_geometric.data import Data
 
 import engine
 from engine import InputError, RAHNet
+from engine.compare.baselines.forest import Forest
 from engine.longtail.explain import explain
-from engine.longtail.forest import Forest
 from engine.longtail.splits import zipf_sizes
 from tests.support.needs import QUICK_RAHNET
 
 
 def bare(sizes):
-    return engine.load_graphs([Data(num_nodes=1, y=label) for label, size in enumerate(sizes) for _ in range(size)])
+    return engine.load_graphs(
+        [Data(num_nodes=1, y=label) for label, size in enumerate(sizes) for _ in range(size)]
+    )
 
 
 @given(sizes=st.lists(st.integers(1, 12), min_size=2, max_size=4), seed=st.integers(0, 99))
@@ -32,7 +34,9 @@ def test_the_long_tail_split_is_the_papers():
     assert list(train.class_sizes().values()) == [30, 7, 3]
     assert set(val.class_sizes().values()) == set(test.class_sizes().values()) == {10}
     assert len(set(train.ids + val.ids + test.ids)) == 100
-    assert sum(size < 3 for size in zipf_sizes(23, 100, 20)) > 60  # as the paper remarks of COIL-DEL
+    assert (
+        sum(size < 3 for size in zipf_sizes(23, 100, 20)) > 60
+    )  # as the paper remarks of COIL-DEL
     with pytest.raises(InputError, match="Class '1' has 2"):
         engine.long_tail_split(bare([9, 2]), 5)
 
@@ -74,15 +78,23 @@ def test_only_other_training_graphs_are_retrieved(request, parts, which):
     assert len(found) == len(train) * (len(train) - 1)
     assert (found["id"] != found["match_id"]).all()
     assert (found["match_label"] == found["match_id"].map(train.labels)).all()
-    assert found.groupby("id")["distance"].apply(lambda distances: distances.is_monotonic_increasing).all()
+    assert (
+        found.groupby("id")["distance"]
+        .apply(lambda distances: distances.is_monotonic_increasing)
+        .all()
+    )
 
 
 def test_a_copy_under_another_id_finds_its_original_first(rahnet, parts):
-    assert rahnet.retrieve(dataclasses.replace(parts[0].take([31]), ids=["copy"]), 1)["match_id"].tolist() == ["31"]
+    assert rahnet.retrieve(dataclasses.replace(parts[0].take([31]), ids=["copy"]), 1)[
+        "match_id"
+    ].tolist() == ["31"]
 
 
 def test_the_paper_recipe_has_three_phases_and_caps_its_weights(paper, parts):
-    assert [phase.split(":")[0] for phase in paper.phases if "Stage" in phase or "Pre-" in phase] == [
+    assert [
+        phase.split(":")[0] for phase in paper.phases if "Stage" in phase or "Pre-" in phase
+    ] == [
         "Pre-training the retriever",
         "Stage one",
         "Stage two",
@@ -94,13 +106,18 @@ def test_the_paper_recipe_has_three_phases_and_caps_its_weights(paper, parts):
 
 def test_the_graphs_shown_are_the_ones_that_vote(rahnet, parts):
     query, matches = explain(rahnet, parts[1], 12)
-    votes = np.array([sum(match.vote for match in matches if match.label == name) for name in rahnet.classes])
+    votes = np.array(
+        [sum(match.vote for match in matches if match.label == name) for name in rahnet.classes]
+    )
     one = parts[1].take([12])
-    shift = np.log(rahnet.predict_proba(one) / rahnet.predict_proba(one, retrieval=False)).to_numpy()[0]
+    shift = np.log(
+        rahnet.predict_proba(one) / rahnet.predict_proba(one, retrieval=False)
+    ).to_numpy()[0]
     assert np.corrcoef(shift, np.log(votes + 0.01))[0, 1] > 0.999
     assert sum(match.attention for match in matches) == pytest.approx(1)
     assert all(
-        0 <= match.drawing.partners.min() <= match.drawing.partners.max() < len(query.edges) for match in matches
+        0 <= match.drawing.partners.min() <= match.drawing.partners.max() < len(query.edges)
+        for match in matches
     )
 
 
@@ -108,7 +125,9 @@ def test_the_graphs_shown_are_the_ones_that_vote(rahnet, parts):
 def test_types_alone_can_carry_the_class(where):
     def typed(name):
         network = nx.cycle_graph(5)
-        (nx.set_node_attributes if where == "node" else nx.set_edge_attributes)(network, name, "kind")
+        (nx.set_node_attributes if where == "node" else nx.set_edge_attributes)(
+            network, name, "kind"
+        )
         network.graph["label"] = name
         return network
 
@@ -132,7 +151,12 @@ def test_two_graphs_without_features_are_enough(recipe, shapes):
 
 
 def test_minibatches_learn_too(parts):
-    assert engine.evaluate_graphs(RAHNet(**QUICK_RAHNET, batch_size=10).fit(parts[0]), parts[1]).balanced_accuracy > 80
+    assert (
+        engine.evaluate_graphs(
+            RAHNet(**QUICK_RAHNET, batch_size=10).fit(parts[0]), parts[1]
+        ).balanced_accuracy
+        > 80
+    )
 
 
 def test_one_class_is_refused():

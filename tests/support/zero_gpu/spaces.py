@@ -18,7 +18,9 @@ def watched(name):
     def call(*arguments, **options):
         with open(os.environ["CUDA_LOG"], "a") as log:  # noqa: PTH123
             ours = any("/engine/" in frame.filename for frame in traceback.extract_stack()[-2:])
-            log.write(f"{name} {'inside' if forked else 'outside' if ours or name != 'is_available' else 'library'}\n")
+            log.write(
+                f"{name} {'inside' if forked else 'outside' if ours or name != 'is_available' else 'library'}\n"
+            )
         return False
 
     return call

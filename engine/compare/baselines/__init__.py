@@ -1,0 +1,1 @@
+"""The methods that COLA and RAHNet are compared with."""

@@ -1,0 +1,1 @@
+"""Fitted steps from raw columns to a feature matrix, one for each kind of column."""

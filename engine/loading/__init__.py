@@ -1,0 +1,1 @@
+"""From whatever a user has to a graph or a collection."""

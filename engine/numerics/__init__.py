@@ -1,0 +1,1 @@
+"""Sparse products, principal components, nearest neighbours, maps and metrics."""

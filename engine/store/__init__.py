@@ -1,0 +1,1 @@
+"""Checkpoints, their migrations, and the Hub."""
