@@ -9,7 +9,7 @@ import gradio as gr
 
 import engine
 from app.jobs.queue import queue
-from app.state.records import Kind
+from app.state.dataset import Kind
 from app.state.workspace import staged
 from app.tabs.page import told_plainly
 from engine import COLA, InputError, Labeler, RAHNet

@@ -21,8 +21,8 @@ from engine.api.evaluate import score_episodes
 from engine.api.replay import play_queue
 from engine.compare.baselines.forest import Forest
 from engine.compare.baselines.nodes import graph_input
-from engine.fewshot.episodes import Episodes, draw_episodes
 from engine.fewshot.space import Smoother
+from engine.labelling.episodes import Episodes, draw_episodes
 from engine.longtail import pretraining
 from engine.longtail.batch import Encoded
 from engine.longtail.isonet import StructureRetriever

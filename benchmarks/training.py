@@ -13,7 +13,7 @@ from benchmarks.planted import planted_graph
 from benchmarks.tables import Row, print_table
 from engine import COLA, Labeler, RAHNet
 from engine.compare.memory import measure
-from engine.fewshot.space import Space
+from engine.labelling.views import Views
 from engine.training.devices import pick_device
 
 
@@ -47,7 +47,7 @@ def main(repeats: int) -> None:
                 partial(reference.train, graph, COLA("paper").settings, 10, device), 1
             )
             assert isinstance(z, torch.Tensor)
-            plain = Labeler.from_space(graph, Space.of({"embedding": z}, {"embedding": 1}))
+            plain = Labeler.from_views(graph, Views.of({"embedding": z}, {"embedding": 1}))
             rows.append(
                 {
                     "work": "Plain baseline, Cora, ten epochs",

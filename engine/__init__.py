@@ -9,7 +9,7 @@ from engine.data.collection import Graphs
 from engine.data.export import export_embeddings, export_predictions, write_table
 from engine.data.graph import Graph
 from engine.fewshot.cola import COLA
-from engine.fewshot.episodes import draw_task
+from engine.labelling.episodes import draw_task
 from engine.loading.load import load, load_graph, load_graphs
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet

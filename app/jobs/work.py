@@ -10,7 +10,7 @@ import numpy as np
 from engine import COLA, Graph, InputError, Labeler
 from engine.api.node_map import lay_out_nodes
 from engine.core.errors import explain_failure
-from engine.fewshot.space import Space
+from engine.labelling.views import Views
 from engine.training.progress import Progress, Steps
 
 Call = Callable[[], Steps[Any]]  # a `functools.partial` that can be pickled
@@ -33,8 +33,8 @@ def perform(call: Call) -> Iterator[Progress | Outcome]:
     yield outcome
 
 
-def train_nodes(model: COLA, graph: Graph) -> Steps[tuple[COLA, Space, np.ndarray]]:
+def train_nodes(model: COLA, graph: Graph) -> Steps[tuple[COLA, Views, np.ndarray]]:
     yield from model.fit_steps(graph)
     yield Progress("Drawing the new map")
     labeler = Labeler(graph, model)
-    return model, labeler.space, lay_out_nodes(labeler)
+    return model, labeler.views, lay_out_nodes(labeler)

@@ -6,7 +6,7 @@ from itertools import count
 from app.state.records import Change, Labels
 from engine import InputError
 from engine.core import limits
-from engine.data.attributes import class_order
+from engine.data.classes import class_order
 
 _HISTORY, _HISTORY_LABELS = 100, 20_000  # older steps are forgotten beyond either
 

@@ -11,14 +11,15 @@ import pandas as pd
 import scipy.sparse as sp
 
 import engine
+from app.jobs.reading import read_upload
 from app.state.cache import Cache
-from app.state.records import Dataset
+from app.state.dataset import Dataset
 from engine import COLA, Graph, Graphs, Labeler, RAHNet
 from engine.api.node_map import lay_out_nodes
 from engine.core import limits
 from engine.data import catalog
 from engine.data.attributes import as_text
-from engine.fewshot.space import Space
+from engine.labelling.views import Views
 from engine.numerics.neighbours import sample_rows
 from engine.store import checkpoint
 from engine.training.progress import Progress, finish
@@ -80,7 +81,7 @@ def data(dataset: Dataset, report: Callable[[Progress], object] | None = None) -
     def read() -> Graph | Graphs:
         if entry := catalog.ENTRIES.get(dataset.key):
             return catalog.read(entry, finish(catalog.fetch(entry), report))
-        return dataset.read()
+        return read_upload(dataset)
 
     return CACHE.get(dataset.signature(), read, _bytes)
 
@@ -98,7 +99,7 @@ def model_key(folder: Path | None) -> str:
 
 
 def scene(
-    dataset: Dataset, folder: Path | None, built: tuple[Space, np.ndarray] | None = None
+    dataset: Dataset, folder: Path | None, built: tuple[Views, np.ndarray] | None = None
 ) -> Scene:
     """With no model, the training-free map. `built` is one that the training process has already made."""
     key = str(hash((dataset.signature(), model_key(folder))))
@@ -107,12 +108,12 @@ def scene(
         graph = engine.load_graph(data(dataset))
         encoder: Any = model(folder) if folder else None
         if built:
-            return Scene(key, Labeler.from_space(graph, built[0], encoder), built[1])
+            return Scene(key, Labeler.from_views(graph, built[0], encoder), built[1])
         labeler = Labeler(graph, encoder, "cpu")
         return Scene(key, labeler, lay_out_nodes(labeler))
 
     return CACHE.get(
-        ("scene", key), make, lambda made: made.labeler.space.z.nbytes + _bytes(made.graph)
+        ("scene", key), make, lambda made: made.labeler.views.nbytes + _bytes(made.graph)
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from app.state import labelling, shared
-from app.state.records import OPTIONS
+from app.state.dataset import OPTIONS
 from app.state.workspace import INDEX, Workspace
 from engine import Graph, InputError, load_model
 from engine.core import files, limits

@@ -18,7 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from app.state import labelling, shared
-from app.state.records import FORMAT, Dataset, Index, Kind, Labels
+from app.state.dataset import Dataset, Kind
+from app.state.migrations import upgraded
+from app.state.records import Index, Labels
 from engine import COLA, InputError, RAHNet
 from engine.api.saved_models import ready_folder
 from engine.core import files, limits
@@ -40,11 +42,7 @@ class Workspace:
         if (folder / INDEX).exists():
             with unreadable("The workspace", _DAMAGED):
                 stored = json.loads(files.read_bytes(folder / INDEX))
-                if stored["format"] != FORMAT:
-                    raise InputError(
-                        f"This workspace is in format {stored['format']}. Upgrade Graphshot to open it."
-                    )
-                self.index = Index.model_validate(stored)
+                self.index = Index.model_validate(upgraded(stored, folder))
                 if any(
                     key != each.key or (not each.files and key not in catalog.ENTRIES)
                     for key, each in self.index.datasets.items()

@@ -21,7 +21,7 @@ from engine.compare import plan
 from engine.compare.results import Results
 from engine.compare.run import benchmark_steps
 from engine.core import files
-from engine.fewshot.episodes import PROTOCOLS
+from engine.labelling.episodes import PROTOCOLS
 
 _METHODS = "methods"
 _QUICK = {

@@ -6,7 +6,8 @@ from typing import Any
 import gradio as gr
 
 from app.state import labelling, shared
-from app.state.records import Dataset, Index, Kind
+from app.state.dataset import Dataset, Kind
+from app.state.records import Index
 from app.state.workspace import Workspace
 from app.tabs.page import Page, payload, reporter
 from app.widgets.components import panel
@@ -100,7 +101,7 @@ class DatasetPicker:
 
         def choose(
             workspace: Workspace, key: str, progress: gr.Progress = gr.Progress()
-        ) -> dict[Any, Any]:  # noqa: B008
+        ) -> dict[Any, Any]:
             return attempt(
                 workspace,
                 lambda: workspace.open(workspace.dataset(key), reporter(progress)),

@@ -7,7 +7,13 @@ import pandas as pd
 
 from engine.api.labeler import Labeler
 from engine.data.graph import Graph
-from engine.fewshot.episodes import Episodes, Protocol, check_protocol, draw_episodes, split_classes
+from engine.labelling.episodes import (
+    Episodes,
+    Protocol,
+    check_protocol,
+    draw_episodes,
+    split_classes,
+)
 from engine.numerics import metrics
 
 

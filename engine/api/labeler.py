@@ -1,7 +1,6 @@
 """From a few labelled nodes to a class and a confidence for every node."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,15 @@ from torch import Tensor
 
 from engine.core import limits
 from engine.core.errors import InputError, listing
-from engine.data.attributes import class_order
+from engine.data.classes import class_order
 from engine.data.graph import Graph
-from engine.fewshot.classifiers import JUDGES, Linear, fit_blend, fit_logistic
 from engine.fewshot.cola import COLA
-from engine.fewshot.episodes import Episodes
-from engine.fewshot.space import Space, build_space
-from engine.fewshot.suggest import representatives
+from engine.fewshot.space import build_space
+from engine.labelling.classifier import Classifier, Support
+from engine.labelling.episodes import Episodes
+from engine.labelling.linear import JUDGES, Linear, fit_blend, fit_logistic
+from engine.labelling.suggestions import representatives
+from engine.labelling.views import Views
 from engine.loading.load import load_graph
 from engine.numerics.neighbours import sample_rows
 from engine.training.devices import Device, pick_device
@@ -27,47 +28,6 @@ Labels = Mapping[Any, Any]
 _SUGGESTION_POOL = 2_500
 _TASK_BLOCK = 2**23  # values gathered at a time when many tasks are solved
 _FOLDS = 5
-
-
-@dataclass
-class Support:
-    """Labelled nodes, in node order."""
-
-    rows: Tensor
-    y: Tensor
-    classes: list[str]
-
-
-@dataclass
-class Fitted:
-    """A classifier for one set of labels."""
-
-    support: Support
-    linear: Linear
-    space: Space
-
-    def chances(self, rows: Tensor | slice = slice(None)) -> Tensor:
-        """[rows, classes]. A labelled node is certain of its class."""
-        chances = self.linear.logits(self.space.z[rows])[0].softmax(1)
-        nodes = torch.arange(len(self.space.z))[rows]
-        place = torch.searchsorted(self.support.rows, nodes).clamp(max=len(self.support.rows) - 1)
-        given = self.support.rows[place] == nodes
-        chances[given] = F.one_hot(self.support.y[place[given]], chances.shape[1]).float()
-        return chances
-
-    def nearest_labelled(self, row: int, count: int = 3) -> list[tuple[int, str, float]]:
-        """The row, class and likeness (at most 1) of the labelled nodes most like a node."""
-        points = self.space.blended(
-            torch.cat([torch.tensor([row]), self.support.rows]), self.linear.views[0]
-        )
-        likeness = points[1:] @ points[0]
-        best = [
-            i for i in likeness.argsort(descending=True)[: count + 1] if self.support.rows[i] != row
-        ][:count]
-        return [
-            (int(self.support.rows[i]), self.support.classes[self.support.y[i]], float(likeness[i]))
-            for i in best
-        ]
 
 
 class Labeler:
@@ -86,11 +46,15 @@ class Labeler:
         self.space = build_space(self.graph, model, pick_device(model.device if model else device))
 
     @classmethod
-    def from_space(cls, graph: Graph, space: Space, model: COLA | None = None) -> "Labeler":
+    def from_views(cls, graph: Graph, space: Views, model: COLA | None = None) -> "Labeler":
         """A labeler on views that were built elsewhere."""
         labeler = cls.__new__(cls)
         labeler.graph, labeler.model, labeler.space = graph, model, space
         return labeler
+
+    @property
+    def views(self) -> Views:
+        return self.space
 
     def embeddings(self) -> Tensor:
         """A row a node: the model's embedding, or without one, the view that the labeler trusts most."""
@@ -101,19 +65,19 @@ class Labeler:
         )
         return views[max(views, key=self.space.prior.__getitem__)]
 
-    def fit(self, labels: Labels) -> Fitted:
+    def fit(self, labels: Labels) -> Classifier:
         support = self._support(labels)
         if len(support.classes) < 2:
             have = f"only {listing(support.classes)}" if support.classes else "none"
             raise InputError(
                 f"Labels of at least two classes are needed, and there are {have}. Label a second class."
             )
-        return Fitted(support, self._classifier(support.rows[None], support.y), self.space)
+        return Classifier(support, self._classifier(support.rows[None], support.y), self.space)
 
     def predict_proba(self, labels: Labels) -> pd.DataFrame:
         """A row a node, indexed by id, and a column a class."""
         fitted = self.fit(labels)
-        chances = fitted.chances().double().numpy()
+        chances = fitted.probabilities().double().numpy()
         return pd.DataFrame(
             chances, index=self.graph.index.rename("id"), columns=fitted.support.classes
         )
@@ -121,7 +85,7 @@ class Labeler:
     def predict(self, labels: Labels) -> pd.DataFrame:
         """`id`, `label`, `confidence` and `source` ("given" or "predicted"), in node order."""
         fitted = self.fit(labels)
-        confidence, best = fitted.chances().max(1)
+        confidence, best = fitted.probabilities().max(1)
         given = np.zeros(len(best), int)
         given[fitted.support.rows.numpy()] = 1
         return pd.DataFrame(
@@ -153,8 +117,10 @@ class Labeler:
             return []
         weights, views = torch.ones(len(pool)), None
         if len(support.classes) > 1:
-            fitted = Fitted(support, self._classifier(support.rows[None], support.y), self.space)
-            first, second = fitted.chances(pool).topk(2)[0].T
+            fitted = Classifier(
+                support, self._classifier(support.rows[None], support.y), self.space
+            )
+            first, second = fitted.probabilities(pool).topk(2)[0].T
             weights = (1.01 - first + second) ** min(
                 1.0, max(0.0, len(support.y) / len(support.classes) - 2)
             )

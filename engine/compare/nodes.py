@@ -15,8 +15,8 @@ from engine.compare.results import Run
 from engine.core.errors import InputError
 from engine.data.graph import Graph
 from engine.fewshot.cola import COLA
-from engine.fewshot.episodes import Episodes, draw_episodes, split_classes
-from engine.fewshot.space import Space
+from engine.labelling.episodes import Episodes, draw_episodes, split_classes
+from engine.labelling.views import Views
 from engine.training.progress import Progress, Steps, map_progress
 from engine.training.seeding import seeded
 
@@ -110,6 +110,6 @@ class NodeTrial:
                 )
             return (yield from baselines.protonet(source, graph, episodes, classes, self.seed))
         embedding = yield from {"grace": baselines.grace, "sugrl": baselines.sugrl}[name](source)
-        return Labeler.from_space(
-            graph, Space.of({"embedding": embedding}, {"embedding": 1})
+        return Labeler.from_views(
+            graph, Views.of({"embedding": embedding}, {"embedding": 1})
         ).solve(episodes)

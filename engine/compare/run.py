@@ -22,7 +22,7 @@ from engine.core import limits
 from engine.core.errors import InputError, explain_failure
 from engine.data.export import check_format
 from engine.data.graph import Graph
-from engine.fewshot.episodes import check_protocol
+from engine.labelling.episodes import check_protocol
 from engine.loading.load import load
 from engine.longtail.splits import split_for
 from engine.numerics import metrics

@@ -1,7 +1,5 @@
 """What is known about each node or edge, before any feature step."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -64,14 +62,3 @@ def as_text(values: pd.Series) -> pd.Series:
     if pd.api.types.is_float_dtype(values):
         return values.astype("str").fillna("").str.removesuffix(".0")
     return values.astype("str").fillna("")
-
-
-def class_order(names: Iterable[str]) -> list[str]:
-    """The distinct names in natural order, so that "2" comes before "10"."""
-
-    def key(name: str) -> tuple[list[str], str]:
-        return [
-            part.zfill(20) if part.isdigit() else part.lower() for part in re.split(r"(\d+)", name)
-        ], name
-
-    return sorted(set(names), key=key)

@@ -12,7 +12,8 @@ from torch_geometric.data import Data
 
 from engine.core import limits
 from engine.core.errors import InputError
-from engine.data.attributes import Attributes, class_order
+from engine.data.attributes import Attributes
+from engine.data.classes import class_order
 from engine.data.report import Report
 from engine.numerics.sparse import to_tensor
 

@@ -1,7 +1,5 @@
 """The views of a graph that a labeler chooses among. Each gives every node a short vector of unit length."""
 
-from dataclasses import dataclass
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -11,6 +9,7 @@ from engine.features.pipeline import Features
 from engine.fewshot.cola import COLA
 from engine.fewshot.encoder import GraphInput, length_floor
 from engine.fewshot.structure import structure_features
+from engine.labelling.views import Views
 from engine.numerics.components import centred, principal_axes
 from engine.numerics.neighbours import most_similar, sample_rows
 from engine.numerics.sparse import Sparse, filled_rows
@@ -18,29 +17,6 @@ from engine.numerics.sparse import Sparse, filled_rows
 _RANK, _FEATURE_RANK = 32, 64
 _AXES_SAMPLE = 50_000
 _ANCHORS = 4096  # likeness is measured against this many nodes, so its cost is linear in the graph
-
-
-@dataclass
-class Space:
-    z: Tensor  # [nodes, all views' widths], on the CPU
-    widths: dict[str, int]
-    prior: dict[str, float]  # how far each view is trusted before any label is seen; sums to 1
-
-    @classmethod
-    def of(cls, views: dict[str, Tensor], prior: dict[str, float]) -> "Space":
-        total = sum(prior[name] for name in views)
-        widths = {name: view.shape[1] for name, view in views.items()}
-        return cls(
-            torch.cat([view.cpu() for view in views.values()], 1),
-            widths,
-            {n: prior[n] / total for n in views},
-        )
-
-    def blended(self, rows: Tensor | slice, weights: Tensor | None = None) -> Tensor:
-        """Unit vectors whose inner products are those of the views, weighted as given or by the prior."""
-        weights = torch.tensor(list(self.prior.values())).square() if weights is None else weights
-        scale = weights.sqrt().repeat_interleave(torch.tensor(list(self.widths.values())))
-        return F.normalize(self.z[rows] * scale, dim=1)
 
 
 class Smoother:
@@ -96,12 +72,12 @@ def _sharpen(z: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space:
+def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Views:
     """Without a model, this is the training-free method."""
     if model:
         encoder, source, x = model.prepare(graph)
         if model.settings.classifier == "logistic":
-            return Space.of({"embedding": encoder(source)}, {"embedding": 1})
+            return Views.of({"embedding": encoder(source)}, {"embedding": 1})
     else:
         source = GraphInput(
             Features("adaptive").fit_transform(graph.attributes), graph.adjacency, device
@@ -124,7 +100,7 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
         views["smoothed"] = _unit(
             torch.cat([_unit(smooth.page_rank(_unit(spectral))), *learned], 1)
         )
-        return Space.of(views, {"structure": 0.5, "smoothed": 1})
+        return Views.of(views, {"structure": 0.5, "smoothed": 1})
 
     raw = _components(x, _FEATURE_RANK)
     own, features = _lift(raw), _lift(raw[:, :_RANK])
@@ -149,4 +125,4 @@ def build_space(graph: Graph, model: COLA | None, device: torch.device) -> Space
         "feature clusters": 0.05 + 0.4 * doubt,
     }
     rare = dict.fromkeys(["whitened features", "neighbours"], 0.03 + 0.1 * doubt)
-    return Space.of(views, {"clusters": 1, "smoothed": 0.5} | apart | rare)
+    return Views.of(views, {"clusters": 1, "smoothed": 0.5} | apart | rare)

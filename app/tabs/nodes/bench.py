@@ -8,9 +8,10 @@ import pandas as pd
 import torch
 
 from app.state import shared
-from app.state.records import Dataset, Labels
+from app.state.dataset import Dataset
+from app.state.records import Labels
 from app.state.workspace import Workspace
-from engine.api.labeler import Fitted
+from engine.labelling.classifier import Classifier
 from engine.numerics import metrics
 
 _QUEUE = 10
@@ -42,7 +43,7 @@ class Bench:
         self.focus: Focus = workspace.transient.setdefault(("focus", dataset.signature()), Focus())
 
     @cached_property
-    def fitted(self) -> Fitted | None:
+    def fitted(self) -> Classifier | None:
         return (
             self.scene.labeler.fit(self.record.labels)
             if len(set(self.record.labels.values())) > 1
@@ -82,13 +83,13 @@ class Bench:
     def guesses(self, rows: np.ndarray | list[int]) -> tuple[np.ndarray, np.ndarray]:
         """Each row's place among the fitted classes, and its confidence."""
         assert self.fitted
-        confidence, best = self.fitted.chances(torch.as_tensor(rows, dtype=torch.long)).max(1)
+        confidence, best = self.fitted.probabilities(torch.as_tensor(rows, dtype=torch.long)).max(1)
         return best.numpy(), confidence.numpy()
 
     def classes_of(self, rows: np.ndarray | list[int]) -> list[str | None]:
         """Given or predicted."""
         if self.fitted:
-            return [self.fitted.support.classes[best] for best in self.guesses(rows)[0]]
+            return [self.fitted.classes[best] for best in self.guesses(rows)[0]]
         return [self.record.labels.get(self.graph.ids[row]) for row in rows]
 
     @cached_property
@@ -96,7 +97,7 @@ class Bench:
         """The true class number of each fitted class, if there is a truth and the person uses its names."""
         if not (self.scene.truth and self.fitted):
             return None
-        numbers = pd.Index(self.scene.truth[1]).get_indexer(self.fitted.support.classes)
+        numbers = pd.Index(self.scene.truth[1]).get_indexer(self.fitted.classes)
         return numbers if (numbers >= 0).all() else None
 
     @cached_property
@@ -108,7 +109,7 @@ class Bench:
         truth = pd.Index(self.as_true_classes).get_indexer(self.scene.truth[0][rows])
         rows, truth = rows[truth >= 0], truth[truth >= 0]
         return (
-            metrics.confusion(truth, self.guesses(rows)[0], self.fitted.support.classes)
+            metrics.confusion(truth, self.guesses(rows)[0], self.fitted.classes)
             if len(rows)
             else None
         )

@@ -43,11 +43,11 @@ def _shades(
         numbers = np.array(
             [
                 scene.truth[1].index(name) if name in scene.truth[1] else -2
-                for name in bench.fitted.support.classes
+                for name in bench.fitted.classes
             ]
         )
         return [GREY, WRONG], ((numbers[guesses] != truth) & (truth >= 0)).astype(int)
-    return [colour(slots[name]) for name in bench.fitted.support.classes], guesses
+    return [colour(slots[name]) for name in bench.fitted.classes], guesses
 
 
 def paint(bench: Bench) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def paint(bench: Bench) -> dict[str, Any]:
         "palette": palette,
         # One character a node: Gradio walks through every item of a list, which would cost more than the labelling.
         "shades": _packed(shades),
-        "names": [text(name) for name in bench.fitted.support.classes] if bench.fitted else [],
+        "names": [text(name) for name in bench.fitted.classes] if bench.fitted else [],
         "guesses": None if guesses is None else _packed(guesses),
         "sureness": _packed((100 * confidence).round()),
         "rings": marks(scene, others + chosen)

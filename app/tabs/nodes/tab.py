@@ -26,7 +26,7 @@ from app.widgets.components import panel, plots
 from app.widgets.markup import note
 from engine import COLA, InputError
 from engine.api.replay import play_queue
-from engine.fewshot.episodes import PROTOCOLS
+from engine.labelling.episodes import PROTOCOLS
 from engine.numerics import metrics
 
 _EXPORTS = {

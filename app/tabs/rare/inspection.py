@@ -11,7 +11,7 @@ from app.figures import scores
 from app.figures.drawings import drawing
 from app.figures.theme import GREY, Figure, colour
 from app.state import shared
-from app.state.records import Dataset
+from app.state.dataset import Dataset
 from app.widgets.markup import Markup, button, dot, note, tag, tiles
 from engine import Graphs, InputError, RAHNet
 from engine.longtail.evaluate import FEW, MANY, GraphScores

@@ -9,9 +9,9 @@ from engine.data.graph import Graph
 from engine.features.pipeline import Features
 from engine.fewshot.cola import or_structure
 from engine.fewshot.encoder import GCN, GraphInput
-from engine.fewshot.episodes import Episodes, draw_episodes
 from engine.fewshot.meta_tasks import gather
 from engine.fewshot.space import Smoother
+from engine.labelling.episodes import Episodes, draw_episodes
 from engine.numerics.sparse import Sparse
 from engine.training.progress import Progress, Steps, in_turn
 from engine.training.trainer import Trainer

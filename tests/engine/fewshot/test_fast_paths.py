@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import reference
 from engine.compare.baselines import nodes as baselines
 from engine.fewshot import meta_tasks
-from engine.fewshot.classifiers import _ridge, fit_logistic
 from engine.fewshot.encoder import GCN, GraphInput
 from engine.fewshot.structure import structure_features
+from engine.labelling.linear import _ridge, fit_logistic
 from engine.numerics import neighbours
 from engine.numerics.components import principal_axes
 from engine.numerics.sparse import Sparse

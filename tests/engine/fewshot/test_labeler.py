@@ -12,7 +12,7 @@ from benchmarks.planted import planted_graph
 from engine import InputError, Labeler
 from engine.api.node_map import lay_out_nodes
 from engine.api.replay import accuracy, play_queue
-from engine.fewshot.episodes import draw_episodes, split_classes
+from engine.labelling.episodes import draw_episodes, split_classes
 from engine.numerics import metrics
 from engine.numerics.neighbours import nearest
 from tests.support.needs import shots

@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.fewshot.space import Space
+from engine.labelling.views import Views
 from engine.numerics.neighbours import sample_rows
 
 _PENALTY = 1.0
@@ -63,7 +63,7 @@ def fit_logistic(z: Tensor, y: Tensor) -> Linear:
     )
 
 
-def fit_blend(z: Tensor, y: Tensor, space: Space) -> Linear:
+def fit_blend(z: Tensor, y: Tensor, space: Views) -> Linear:
     """Ridge regression on a blend of the views, weighted by how well each predicts a left-out label."""
     sizes = torch.bincount(y).float()
     targets = F.one_hot(y).float() - 1 / len(sizes)

@@ -1,0 +1,1 @@
+"""From a few labels to all of them. It works on ids and views, and knows no graph and no model."""
