@@ -10,7 +10,8 @@ from engine.core.errors import InputError, listing
 from engine.data import headers
 from engine.data.attributes import Attributes, as_text
 from engine.data.collection import Graphs, build_graphs
-from engine.data.edges import edge_columns, read_weights
+from engine.data.edge_columns import edge_columns, read_weights
+from engine.data.edges import Edges
 from engine.data.graph import Graph, build_graph
 from engine.data.readers.tables import Table
 from engine.data.report import Report
@@ -54,8 +55,13 @@ def assemble_graph(
         )
         known = _label_table(labels, ids, headers.NODE_ID, options, report)
     weights = read_weights(edges, weight, report) if weight else None
+    own = edges.frame.drop(columns=ends)
+    fixed = {c: r for c, r in options.edge_roles.items() if r != "weight"}
+    roles = assign_roles(own, fixed, edges.name, Report(), False)
+    roles = {c: r for c, r in roles.items() if r in ("number", "date", "category")}
+    given = Edges.of(index, Attributes(own[list(roles)].reset_index(drop=True), roles))
     return build_graph(
-        name, ids.tolist(), index, weights, attributes, known[known != ""].to_dict(), report
+        name, ids.tolist(), given, weights, attributes, known[known != ""].to_dict(), report
     )
 
 

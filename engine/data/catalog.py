@@ -21,6 +21,7 @@ from engine.core.recipes import read_yaml
 from engine.data import digits
 from engine.data.attributes import Attributes
 from engine.data.collection import Graphs
+from engine.data.edges import Edges
 from engine.data.graph import Graph, build_graph
 from engine.data.readers import arrays
 from engine.data.readers.tu import read_tu
@@ -163,7 +164,15 @@ def _musae(entry: Entry, folder: Path) -> Graph:
     x = sp.csr_array((np.ones(pointers[-1], np.float32), np.concatenate(rows), pointers))
     attributes = Attributes(pages[["page_name"]], {"page_name": "name"}, x)
     labels = dict(zip(pages["id"], pages["page_type"]))
-    return build_graph(entry.name, pages["id"].tolist(), edges, None, attributes, labels, Report())
+    return build_graph(
+        entry.name,
+        pages["id"].tolist(),
+        Edges.of(edges, directed=False),
+        None,
+        attributes,
+        labels,
+        Report(),
+    )
 
 
 def _superpixels(entry: Entry, folder: Path) -> Graphs:

@@ -6,6 +6,7 @@ from sklearn.datasets import load_digits
 
 from engine.data.attributes import Attributes
 from engine.data.collection import Graphs, build_graphs
+from engine.data.edges import Edges
 from engine.data.graph import Graph, build_graph
 from engine.data.report import Report
 
@@ -27,7 +28,7 @@ def digits_graph() -> Graph:
     near = distances.argsort(dim=1, stable=True)[:, 1 : _NEIGHBOURS + 1].numpy()
     edges = np.stack([np.repeat(np.arange(len(ids)), _NEIGHBOURS), near.ravel()])
     graph = build_graph(
-        "Digits", ids, edges, None, Attributes.of(len(ids), pixels), labels, Report()
+        "Digits", ids, Edges.of(edges), None, Attributes.of(len(ids), pixels), labels, Report()
     )
     graph.image_shape = (8, 8)
     return graph

@@ -20,6 +20,12 @@ class Report:
             named = listing(examples, 5)
             self.notes.append(f"{what}: {number:,}" + (f" ({named})." if named else "."))
 
+    def summarise(self, sizes: str, labels: dict[str, str]) -> None:
+        """Set the first line from the data's `sizes` in words, and the classes of its `labels`."""
+        self.summary = (
+            f"{sizes} in {len(set(labels.values())):,} classes." if labels else f"{sizes}."
+        )
+
     def lines(self) -> list[str]:
         lines = [self.summary]
         for table, roles in (("Edge", self.edge_roles), ("Node", self.roles)):

@@ -15,10 +15,12 @@ from engine.data import catalog, headers
 from engine.data.assemble import Options, assemble_graph, assemble_graphs, with_labels
 from engine.data.attributes import as_text
 from engine.data.collection import Graphs
-from engine.data.graph import Graph
+from engine.data.edges import Edges
+from engine.data.graph import Graph, build_graph
 from engine.data.readers import arrays, documents
 from engine.data.readers.tables import Table, read_table, sheets
 from engine.data.readers.tu import read_tu
+from engine.features.linking import link_alike
 from engine.training.progress import finish_with_bars
 
 TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame | None
@@ -34,7 +36,7 @@ _REFUSED = {
 
 
 def load_graph(
-    source: Any, nodes: TableSource = None, labels: TableSource = None, **options: Any
+    source: Any = None, nodes: TableSource = None, labels: TableSource = None, **options: Any
 ) -> Graph:
     """One graph, from a catalog name, a path, an edge DataFrame, PyG `Data` or a networkx graph.
 
@@ -49,7 +51,7 @@ def load_graph(
 
 
 def load_graphs(
-    source: Any, nodes: TableSource = None, labels: TableSource = None, **options: Any
+    source: Any = None, nodes: TableSource = None, labels: TableSource = None, **options: Any
 ) -> Graphs:
     """Many graphs, from a catalog name, a TU folder or zip, tables with a graph id, or a list of graphs."""
     data = load(source, nodes, labels, **options)
@@ -61,7 +63,7 @@ def load_graphs(
 
 
 def load(
-    source: Any,
+    source: Any = None,
     nodes: TableSource = None,
     labels: TableSource = None,
     *,
@@ -76,6 +78,8 @@ def load(
     `roles` and `edge_roles` map column names to roles, in place of the guesses in the import report.
     """
     options = Options(label_column, weights, roles or {}, edge_roles or {})
+    if source is None and nodes is not None:
+        return _items(nodes, labels, options)
     if isinstance(source, str) and (entry := catalog.find(source)) and not Path(source).is_file():
         data = catalog.read(entry, finish_with_bars(catalog.fetch(entry)))
     elif isinstance(source, Graph | Graphs):
@@ -120,6 +124,18 @@ def load(
             f"{data.name} has no column '{label_column}' to choose. Leave the label column out."
         )
     return data
+
+
+def _items(nodes: TableSource, labels: TableSource, options: Options) -> Graph:
+    table = _keyed_table(nodes, pd.Series(dtype="str"))
+    if not headers.find(table.frame.columns, ["id"]):
+        table.frame = table.frame.assign(id=range(len(table.frame)))
+    no_edges = Table(table.name, pd.DataFrame({"source": [], "target": []}, dtype="str"))
+    rows: Any = _from_tables(Path(table.name).stem, no_edges, table, None, labels, options)
+    edges = Edges.of(link_alike(rows.attributes))
+    graph = build_graph(rows.name, rows.ids, edges, None, rows.attributes, rows.labels, rows.report)
+    graph.linked_by_likeness = True
+    return graph
 
 
 def _existing(source: str | os.PathLike[str], otherwise: str = "") -> Path:

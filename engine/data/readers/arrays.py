@@ -15,6 +15,7 @@ from engine.core import files, limits
 from engine.core.errors import InputError, unreadable
 from engine.data.attributes import Attributes, as_text
 from engine.data.collection import Graphs, build_graphs
+from engine.data.edges import Edges, link_strengths
 from engine.data.graph import Graph, build_graph
 from engine.data.report import Report
 from engine.numerics.sparse import Matrix, from_tensor
@@ -56,8 +57,8 @@ def read_npz(path: Path, weights: bool = True, classes: Sequence[str] | None = N
         return build_graph(
             path.stem,
             ids,
-            np.stack(adjacency.coords),
-            values,
+            Edges.of(np.stack(adjacency.coords)),
+            None if values is None else link_strengths(values, "weight", report),
             Attributes.of(size, x, names),
             labels,
             report,
@@ -140,7 +141,12 @@ def from_pyg(
         if weights and data.edge_weight is not None:
             values = _array(data.edge_weight).reshape(edges.shape[1]).astype(float)
         labels = node_labels(ids, y, classes)
-        return build_graph(name, ids, edges, values, Attributes.of(size, x), labels, Report())
+        report, own = Report(), Attributes.of(edges.shape[1], _matrix(data, "edge_attr"))
+        if data.edge_weight is not None:
+            own.table["weight"], own.roles["weight"] = _array(data.edge_weight).ravel(), "number"
+        values = None if values is None else link_strengths(values, "weight", report)
+        given = Edges.of(edges, own)
+        return build_graph(name, ids, given, values, Attributes.of(size, x), labels, report)
 
 
 def from_pyg_list(items: Sequence[Data], name: str = "graphs") -> Graphs:

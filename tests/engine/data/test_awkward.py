@@ -43,10 +43,11 @@ def test_partial_tables_keep_every_node_and_report_the_added_one():
     assert np.isfinite(Features("adaptive").fit_transform(graph.attributes)).all()
 
 
-def test_a_negative_weight_names_its_row_and_the_way_on():
-    with pytest.raises(engine.InputError, match=r"row 3: the weight -3 .*--no-weights"):
-        engine.load_graph(HERE / "signed-edges.csv")
-    assert engine.load_graph(HERE / "signed-edges.csv", weights=False).num_edges == 3
+def test_a_negative_weight_stays_a_signed_column_and_weights_no_link():
+    graph = engine.load_graph(HERE / "signed-edges.csv")
+    assert set(edge_set(graph).values()) == {1.0}
+    assert graph.edges.attributes.table["weight"].astype(float).min() == -3
+    assert "not used as the strength" in str(graph.report)
 
 
 def test_a_formula_is_not_run_and_comes_back(tmp_path):
