@@ -33,6 +33,13 @@ def is_gap(text: pd.Series) -> pd.Series:
     return text.str.lower().isin(GAPS)
 
 
+def are_codes(values: pd.Series) -> bool:
+    """Whether `values` are digits that a float would change: `01000`, or a 16-digit account."""
+    if pd.api.types.is_float_dtype(values):
+        return False
+    return bool(as_text(values).str.fullmatch(r"0\d+|\d{16,}").any())
+
+
 def parse_numbers(values: pd.Series) -> np.ndarray:
     """A column as floats, with NaN for gaps. One spelling must fit the whole column."""
     if pd.api.types.is_numeric_dtype(values):

@@ -1,118 +1,128 @@
 """Results as files for spreadsheets, Gephi and other programs."""
 
 import os
-import re
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from torch import Tensor
 
 from engine.core import files
-from engine.core.errors import InputError
 from engine.data.attributes import as_text
-from engine.data.cells import parse_numbers, shield
+from engine.data.cells import are_codes, parse_numbers
 from engine.data.graph import Graph
+from engine.data.writers import NOT_XML, TABLE_FORMATS, check_format, write_table
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-TABLE_FORMATS, GRAPH_FORMATS = (".csv", ".tsv", ".txt", ".parquet", ""), (".graphml", ".gexf")
+__all__ = [
+    "GRAPH_FORMATS",
+    "TABLE_FORMATS",
+    "check_format",
+    "export_embeddings",
+    "export_predictions",
+    "with_columns",
+    "write_table",
+]
 
-
-def check_format(path: Path, formats: tuple[str, ...]) -> None:
-    if files.suffix(path) not in formats or path.is_dir():
-        raise InputError(
-            f"Cannot write {path}. Give a file name that ends in {', '.join(filter(None, formats))}."
-        )
-
-
-def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write CSV, TSV or Parquet. In text files, no cell is one that a spreadsheet would run."""
-    path = Path(path)
-    check_format(path, TABLE_FORMATS)
-    with files.atomic(path) as draft:
-        if files.suffix(path) == ".parquet":
-            table.to_parquet(draft, index=False)
-            return
-        safe = table.copy()
-        for column in safe.select_dtypes(exclude="number"):
-            safe[column] = shield(as_text(safe[column]))
-        safe.columns = shield(pd.Series(safe.columns, dtype="str"))
-        # Excel needs the byte-order mark to read anything beyond ASCII.
-        plain = all(
-            as_text(safe[column]).str.isascii().all()
-            for column in safe.select_dtypes(exclude="number")
-        )
-        encoding = "utf-8" if plain and "".join(safe.columns).isascii() else "utf-8-sig"
-        safe.to_csv(
-            draft, sep="\t" if files.suffix(path) == ".tsv" else ",", index=False, encoding=encoding
-        )
+GRAPH_FORMATS = (".graphml", ".gexf")
 
 
-def with_columns(graph: Graph, predictions: pd.DataFrame) -> pd.DataFrame:
-    """Predictions beside the user's own columns. A column whose name is taken gets `original_` before it."""
-    own = graph.attributes.table.drop(columns=graph.attributes.columns("id"))
+def with_columns(graph: Graph, predictions: pd.DataFrame, typed: bool = False) -> pd.DataFrame:
+    """Predictions beside the user's own columns.
+
+    Args:
+        graph: The graph whose node columns are added. One whose name is taken gets `original_`
+            before it.
+        predictions: A row for each node, in the graph's order.
+        typed: Whether columns of numbers become floats, for a format that has types. Codes such as
+            the zip code `01000` stay text.
+    """
+    attributes = graph.attributes
     taken = {name.lower() for name in predictions.columns}
-    names = []
-    for name in own.columns:
+    own = {}
+    for column, values in attributes.table.drop(columns=attributes.columns("id")).items():
+        name = str(column)
         while name.lower() in taken:
             name = f"original_{name}"
         taken.add(name.lower())
-        names.append(name)
-    return pd.concat([predictions.round({"confidence": 4}), own.set_axis(names, axis=1)], axis=1)
+        is_number = attributes.roles.get(column) == "number"
+        own[name] = (
+            parse_numbers(values) if typed and is_number and not are_codes(values) else values
+        )
+    rounded = predictions.round({"confidence": 4})
+    return pd.concat([rounded, pd.DataFrame(own, index=attributes.table.index)], axis=1)
 
 
 def export_predictions(
     graph: Graph, predictions: pd.DataFrame, path: str | os.PathLike[str]
-) -> None:
-    """Write a labeler's predictions as a table, or as GraphML or GEXF with the edges, by the file's ending."""
-    path, table = Path(path), with_columns(graph, predictions)
+) -> int:
+    """Write a labeler's predictions with the graph's own columns.
+
+    Args:
+        graph: The graph that was labelled.
+        predictions: What `Labeler.predict` gave.
+        path: A table (`.csv`, `.tsv`, `.xlsx`, `.parquet`), or a graph with its edges (`.graphml`,
+            `.gexf`).
+
+    Returns:
+        How many cells of a CSV or TSV were shielded from spreadsheets, as in `write_table`.
+
+    Example:
+        >>> engine.export_predictions(graph, labeler.predict(labels), "labelled.gexf")
+        0
+    """
+    path = Path(path)
     check_format(path, TABLE_FORMATS + GRAPH_FORMATS)
-    if files.suffix(path) not in GRAPH_FORMATS:
-        write_table(table, path)
-        return
+    ending = files.suffix(path)
+    table = with_columns(graph, predictions, typed=ending in (".xlsx", *GRAPH_FORMATS))
+    if ending not in GRAPH_FORMATS:
+        return write_table(table, path)
+    write = nx.write_gexf if ending == ".gexf" else nx.write_graphml_xml
+    with files.atomic(path) as draft:
+        write(_network(graph, table), draft)
+    return 0
+
+
+def _network(graph: Graph, table: pd.DataFrame) -> nx.Graph:
+    """The graph's links, with the columns of `table` on its nodes."""
     # Gephi shows `label` as a node's name, so the class goes by `class`.
     table = table.rename(columns={"class": "original_class"}).rename(columns={"label": "class"})
-    columns: dict[str, list] = {}
-    for name, own_name in zip(
-        table.columns,
-        [
-            *predictions.columns,
-            *graph.attributes.table.columns.drop(graph.attributes.columns("id")),
-        ],
-    ):
-        if name == "confidence" or (
-            name not in predictions and graph.attributes.roles.get(own_name) == "number"
-        ):
-            columns[name] = [
-                None if np.isnan(value) else value for value in parse_numbers(table[name]).tolist()
-            ]
-        else:
-            columns[name] = [_NOT_XML.sub(" ", text) or None for text in as_text(table[name])]
-    if (shown := graph.attributes.names()) is not None:
-        columns["label"] = [_NOT_XML.sub(" ", text) or None for text in shown]
+    shown = graph.attributes.names()
+    if shown is not None:
+        table = table.assign(label=shown)
+    columns = {str(name): _cells(values) for name, values in table.items()}
     ids = columns.pop("id")
     network = nx.Graph()
-    for row, node in enumerate(ids):
-        network.add_nodes_from(
-            [
-                (
-                    node,
-                    {name: cells[row] for name, cells in columns.items() if cells[row] is not None},
-                )
-            ]
-        )
-    edges = sp.triu(graph.adjacency, format="coo")
-    weights = edges.data.astype(str).astype(float).tolist()  # 0.1, and not float32's 0.10000000149
-    network.add_weighted_edges_from(
-        (ids[u], ids[v], w) for u, v, w in zip(edges.row, edges.col, weights)
+    network.add_nodes_from(
+        (node, {name: cells[row] for name, cells in columns.items() if cells[row] is not None})
+        for row, node in enumerate(ids)
     )
-    with files.atomic(path) as draft:
-        (nx.write_gexf if files.suffix(path) == ".gexf" else nx.write_graphml_xml)(network, draft)
+    links = sp.triu(graph.adjacency, format="coo")
+    weights = links.data.astype(str).astype(float).tolist()  # 0.1, and not float32's 0.10000000149
+    network.add_weighted_edges_from(
+        (ids[u], ids[v], weight) for u, v, weight in zip(links.row, links.col, weights)
+    )
+    return network
+
+
+def _cells(values: pd.Series) -> list[float | str | None]:
+    """A column as values that XML can hold, with None for gaps."""
+    if pd.api.types.is_float_dtype(values):
+        return [None if pd.isna(value) else float(value) for value in values]
+    return [NOT_XML.sub(" ", text) or None for text in as_text(values)]
 
 
 def export_embeddings(graph: Graph, embeddings: Tensor, path: str | os.PathLike[str]) -> None:
+    """Write each node's id and vector as a table.
+
+    Args:
+        graph: The graph that was embedded.
+        embeddings: A vector for each node [nodes, width].
+        path: A file that ends in `.csv`, `.tsv`, `.xlsx` or `.parquet`.
+
+    Example:
+        >>> engine.export_embeddings(graph, model.embed(graph), "embeddings.csv")
+    """
     table = pd.DataFrame(embeddings.numpy().round(5)).add_prefix("dim_")
     table.insert(0, "id", graph.index)
     write_table(table, path)
