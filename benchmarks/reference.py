@@ -14,7 +14,7 @@ from torch_geometric.nn import GCNConv
 from torch_geometric.utils import dropout_edge, mask_feature
 
 from engine import Graph
-from engine.fewshot.settings import Settings
+from engine.fewshot.settings import ColaSettings
 
 
 class PlainGCN(nn.Module):
@@ -45,7 +45,7 @@ def task_loss(
     return loss / len(nodes)
 
 
-def train(graph: Graph, s: Settings, epochs: int, device: torch.device) -> Tensor:
+def train(graph: Graph, s: ColaSettings, epochs: int, device: torch.device) -> Tensor:
     """Train with the paper's settings, and return the embeddings."""
     x = F.normalize(graph.data.x.to_dense(), p=1, dim=1).to(device)
     edges = graph.data.edge_index.to(device)

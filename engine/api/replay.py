@@ -32,7 +32,10 @@ def accuracy(labeler: Labeler, labels: dict[str, str]) -> float:
     classes, best = list(labels.values()), np.zeros(len(rows), int)
     if len(set(classes)) > 1:
         fitted = labeler.fit(labels)
-        classes, best = fitted.support.classes, fitted.probabilities(torch.tensor(rows)).argmax(1).numpy()
+        classes, best = (
+            fitted.support.classes,
+            fitted.probabilities(torch.tensor(rows)).argmax(1).numpy(),
+        )
     return 100 * float(
         np.mean([classes[guess] == graph.labels[graph.ids[row]] for guess, row in zip(best, rows)])
     )

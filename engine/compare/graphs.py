@@ -1,6 +1,5 @@
 """One run of one method on a collection of graphs."""
 
-import dataclasses
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,7 +43,7 @@ class GraphTrial:
         more = {f"{group}-shot": score for group, score in scores.by_shots.items()}
         run = Run(scores.balanced_accuracy, scores.per_class, more=more)
         if isinstance(model, RAHNet):
-            run.settings = dataclasses.asdict(model.settings)
+            run.settings = model.settings.model_dump()
             if model.settings.retrieved:
                 found = model.retrieve(self.test, min(5, model.settings.retrieved))
                 run.more["matches of the right class"] = (

@@ -1,6 +1,5 @@
 """One run of one method on one graph."""
 
-import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,7 +87,7 @@ class NodeTrial:
         yield from map_progress(model.fit_steps(graph), note)
         run = self._scored(Labeler(self.graph, model).solve(self.episodes))
         run.settings, run.details = (
-            dataclasses.asdict(model.settings),
+            model.settings.model_dump(),
             {"training": pd.DataFrame(curve)},
         )
         run.more = {"true-label ratio": 100 * curve[-1].get("true-label ratio", np.nan)}

@@ -1,76 +1,83 @@
-"""A recipe is a YAML file of a method's settings.
+"""A recipe is a YAML file of changes to a method's declared settings.
 
-`extends` names the recipe that it changes. `datasets` holds settings that a paper published for a catalog
-dataset; only the `paper` recipes have any.
+`default` changes nothing. `extends` names the built-in recipe that a file starts from. `datasets`
+holds settings that a paper published for a catalog dataset; only the `paper` recipes have any.
 """
 
-import typing
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import yaml
 
-from engine.core import limits
 from engine.core.errors import InputError, listing, unreadable
+from engine.core.settings import Settings
 
-T = TypeVar("T")
-_MOST_LAYERS = 6
+S = TypeVar("S", bound=Settings)
+DEFAULT = "default"
+_YAML_FIX = "It should be YAML, with one 'name: value' a line."
+_NOT_SETTINGS = ("recipe", "seed", "device", "self", "graph", "model")  # the constructors' own
+
+
+class _PlainLoader(yaml.SafeLoader):
+    """Without aliases, with which a few bytes can stand for billions of values."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise ValueError("'*' has no meaning here")
+        return super().compose_node(parent, index)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    with unreadable(path.name, "It should be YAML, with one 'name: value' a line."):
+    """The mapping in the YAML file at `path`."""
+    with unreadable(path.name, _YAML_FIX):
         values = yaml.safe_load(path.read_bytes())
     if not isinstance(values, dict):
         raise InputError(f"{path.name} should be YAML, with one 'name: value' a line.")
     return values
 
 
-def read_recipe(recipe: str | Path, folder: Path, dataset: str | None = None) -> dict[str, Any]:
-    """The settings of a built-in recipe in `folder`, or of a file. A file extends `default` unless told."""
+def read_recipe(kind: type[S], recipe: str, folder: Path, dataset: str | None = None) -> S:
+    """The settings of a recipe.
+
+    Args:
+        kind: The class that declares the settings.
+        recipe: "default", the name of a file in `folder`, or the path of a user's file.
+        folder: Where the method's built-in recipes are.
+        dataset: The catalog name of the data, for the settings that a paper published for it.
+    """
+    if recipe == DEFAULT:
+        return kind()
     built_in = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-    if str(recipe) not in built_in and not Path(recipe).is_file():
-        raise InputError(
-            f"There is no recipe '{recipe}'. Give one of {listing(built_in)}, or a YAML file."
-        )
-    values = read_yaml(built_in.get(str(recipe), Path(recipe)))
-    parent = values.pop("extends", None if str(recipe) in built_in else "default")
-    if parent is not None and str(parent) not in built_in:
-        raise InputError(
-            f"'extends' in {recipe} must be one of {listing(built_in)}, not '{parent}'."
-        )
-    with unreadable(str(recipe), "'datasets' should map each dataset's name to its settings."):
-        published = dict(values.pop("datasets", {}).get(dataset, {}))
-    return (read_recipe(parent, folder, dataset) if parent else {}) | values | published
+    names = listing([DEFAULT, *built_in])
+    path = built_in.get(recipe, Path(recipe))
+    if not path.is_file():
+        raise InputError(f"There is no recipe '{recipe}'. Give one of {names}, or a YAML file.")
+
+    changes = read_yaml(path)
+    parent = str(changes.pop("extends", DEFAULT))
+    if parent != DEFAULT and parent not in built_in:
+        raise InputError(f"'extends' in {recipe} must be one of {names}, not '{parent}'.")
+    with unreadable(recipe, "'datasets' should map each dataset's name to its settings."):
+        published = dict(changes.pop("datasets", {}).get(dataset, {}))
+    return read_recipe(kind, parent, folder, dataset).changed(changes).changed(published)
 
 
-def build_settings(kind: type[T], values: dict[str, Any]) -> T:
-    """Fill a dataclass of settings, checking each name, type and range."""
-    types = typing.get_type_hints(kind)
-    if unknown := [name for name in values if name not in types]:
-        raise InputError(
-            f"Unknown setting {listing(unknown)}. The settings are {listing(types, 60)}."
-        )
-    return kind(**{name: _checked(name, value, types[name]) for name, value in values.items()})
+def parse_changes(text: str) -> dict[str, Any]:
+    """Settings as a person types them in one line: "steps: 200, widths: [64, 64]"."""
+    with unreadable("The changes to the recipe", "Write 'name: value', with commas between."):
+        values = yaml.load(f"{{{text}}}", _PlainLoader)
+    return _only_settings({str(name): value for name, value in values.items()})
 
 
-def _checked(name: str, value: Any, kind: Any) -> Any:
-    if kind is bool:
-        if not isinstance(value, bool):
-            raise InputError(f"{name} must be true or false, not {value!r}.")
-    elif typing.get_origin(kind) is Literal:
-        if value not in typing.get_args(kind):
-            raise InputError(
-                f"{name} must be one of {listing(typing.get_args(kind))}, not {value!r}."
-            )
-    elif typing.get_origin(kind) is list:
-        if not isinstance(value, list | tuple) or not 1 <= len(value) <= _MOST_LAYERS:
-            raise InputError(
-                f"{name} must be a list of 1 to {_MOST_LAYERS} numbers, not {value!r}."
-            )
-        return [_checked(name, item, int) for item in value]
-    else:
-        if kind is float and isinstance(value, str):  # YAML 1.1 reads 1e-3 as text
-            with unreadable(name, "Give a number."):
-                value = float(value)
-        limits.check_setting(name, value, whole=kind is int)
-    return value
+def parse_assignments(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """Settings from the names and values of a command line: [("steps", "200")]."""
+    with unreadable("--set", "Write NAME=VALUE, as in steps=200."):
+        return _only_settings({name: yaml.load(value, _PlainLoader) for name, value in pairs})
+
+
+def _only_settings(values: dict[str, Any]) -> dict[str, Any]:
+    for name in _NOT_SETTINGS:
+        if name in values:
+            raise InputError(f"'{name}' is not a setting of the recipe. Give it on its own.")
+    return values

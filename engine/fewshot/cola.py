@@ -10,7 +10,7 @@ from engine.core.errors import InputError
 from engine.data.graph import Graph
 from engine.features.pipeline import Features
 from engine.fewshot.encoder import GCN, GraphInput
-from engine.fewshot.settings import RECIPES, Settings
+from engine.fewshot.settings import RECIPES, ColaSettings
 from engine.fewshot.structure import STRUCTURE_WIDTH, structure_features
 from engine.fewshot.training import train_encoder
 from engine.loading.load import load_graph
@@ -21,10 +21,10 @@ from engine.training.progress import Steps, finish
 from engine.training.seeding import seeded
 
 
-class COLA(Model[Settings]):
+class COLA(Model[ColaSettings]):
     """A node encoder that learns from tasks which it builds for itself, without labels."""
 
-    settings_type = Settings
+    settings_type = ColaSettings
     recipes = RECIPES
     task = "few-shot node classification"
 
@@ -43,7 +43,7 @@ class COLA(Model[Settings]):
     def _train(self, graph: Graph, watch: bool, device: torch.device) -> Steps[Self]:
         if len(graph) < 2:
             raise InputError(f"{graph.name} has only one node. Training needs at least two.")
-        settings = self._resolve(graph.catalog_name)
+        settings = self._settings_for(graph.catalog_name)
         features = Features(settings.scaling)
         x = or_structure(features.fit_transform(graph.attributes), graph, device)
         y = graph.targets()[0] if watch and graph.labels else None
@@ -68,6 +68,9 @@ class COLA(Model[Settings]):
         encoder, source, _ = self.prepare(load_graph(graph))
         return encoder(source).cpu()
 
+    def check_fits(self, data: Graph) -> None:
+        self.prepare(data)
+
     def _restore(self, config: dict[str, Any], tensors: dict[str, Tensor]) -> nn.Module:
         s = self.settings
         return GCN(
@@ -78,7 +81,7 @@ class COLA(Model[Settings]):
         steps = self.features["nodes"]
         kept = (
             " It contains the words and category values of its data."
-            if steps.texts or steps.categories
+            if {"words", "categories"} & set(steps.steps)
             else ""
         )
         return f"It embeds nodes, and was trained without labels.{kept}"

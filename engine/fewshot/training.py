@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from engine.fewshot.encoder import GCN, GraphInput
 from engine.fewshot.meta_tasks import find_supports, gather, task_loss, true_label_ratio
-from engine.fewshot.settings import Settings
+from engine.fewshot.settings import ColaSettings
 from engine.numerics.sparse import Matrix
 from engine.training.progress import Steps
 from engine.training.trainer import Trainer
@@ -20,7 +20,7 @@ from engine.training.trainer import Trainer
 def train_encoder(
     x: Matrix,
     adjacency: sp.csr_array,
-    settings: Settings,
+    settings: ColaSettings,
     device: torch.device,
     watch: np.ndarray | None = None,
 ) -> Steps[GCN]:

@@ -12,7 +12,7 @@ from engine.longtail.attribute_retriever import AttributeRetriever
 from engine.longtail.batch import Encoded
 from engine.longtail.isonet import StructureRetriever
 from engine.longtail.pretraining import matching_set, pretrain
-from engine.longtail.settings import Settings
+from engine.longtail.settings import RahnetSettings
 from engine.training.progress import Progress, Steps
 from engine.training.seeding import seeded
 
@@ -33,7 +33,9 @@ class Matches:
 
 
 class Corpus(nn.Module):
-    def __init__(self, graphs: Encoded, ids: list[str], y: Tensor, settings: Settings) -> None:
+    def __init__(
+        self, graphs: Encoded, ids: list[str], y: Tensor, settings: RahnetSettings
+    ) -> None:
         super().__init__()
         self.graphs, self.ids, self.settings = graphs, ids, settings
         self.y = nn.Buffer(y)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from engine.data.collection import Graphs
+from engine.features.measurements import Measurements
 from engine.longtail.batch import Encoded
 from engine.longtail.rahnet import RAHNet
 from engine.longtail.training import embed
@@ -80,17 +81,18 @@ def _edge_numbers(drawing: Drawing, ends: np.ndarray) -> np.ndarray:
 def _drawing(model: RAHNet, graphs: Encoded, row: int) -> Drawing:
     """At its coordinates if the nodes have two or three measurements, and else by a spring layout."""
     x, edges = graphs.parts(row)
-    steps = model.features["nodes"].arrays
-    measured = np.flatnonzero(~steps["flags"])
-    names = [name.lower() for name in model.features["nodes"].numbers]
-    if {"x", "y"} <= set(names):
-        measured = np.array([names.index("x"), names.index("y")]) + model.features["nodes"].width
-    if len(measured) in (2, 3):
-        positions = x[:, measured[:2]] * np.nan_to_num(steps["spread"][measured[:2]], posinf=1)
+    step = model.features["nodes"].step(Measurements)
+    is_flag = step.is_flag if step else np.zeros(0, bool)
+    measured = np.flatnonzero(~is_flag)
+    names = [name.lower() for name in step.columns] if step else []
+    if step and {"x", "y"} <= set(names):
+        measured = np.array([names.index("x"), names.index("y")]) + len(step.positions)
+    if step and len(measured) in (2, 3):
+        positions = x[:, measured[:2]] * np.nan_to_num(step.spread[measured[:2]], posinf=1)
     else:
         graph = nx.empty_graph(len(x))
         graph.add_edges_from(edges.T.tolist())
         positions = np.array(list(nx.spring_layout(graph, seed=0).values())).reshape(-1, 2)
-    flags = np.delete(x, np.flatnonzero(~steps["flags"]), axis=1)
+    flags = np.delete(x, np.flatnonzero(~is_flag), axis=1)
     kinds = flags.argmax(1) if flags.size else np.zeros(len(x), int)
     return Drawing(positions, edges.T, kinds, np.full(edges.shape[1], -1))

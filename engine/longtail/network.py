@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from engine.longtail.batch import Batch
-from engine.longtail.settings import Settings
+from engine.longtail.settings import RahnetSettings
 
 
 class SageEncoder(nn.Module):
@@ -80,7 +80,9 @@ class EdgeEncoder(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, features: int, edge_features: int, classes: int, settings: Settings) -> None:
+    def __init__(
+        self, features: int, edge_features: int, classes: int, settings: RahnetSettings
+    ) -> None:
         super().__init__()
         s = settings
         self.encoder = (

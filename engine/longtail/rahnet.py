@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +19,7 @@ from engine.longtail import fusion
 from engine.longtail.batch import Encoded
 from engine.longtail.corpus import Corpus, Matches, Pretrained
 from engine.longtail.network import Network
-from engine.longtail.settings import RECIPES, Settings
+from engine.longtail.settings import RECIPES, RahnetSettings
 from engine.longtail.splits import require_classes
 from engine.longtail.training import TrainingSet, embed, train_classifier, train_encoder
 from engine.store import checkpoint
@@ -41,7 +40,7 @@ class Parts(nn.Module):
     """Everything trained: the networks, the corpus with its retriever, and how their answers are fused."""
 
     def __init__(
-        self, graphs: Encoded, ids: list[str], y: Tensor, classes: int, settings: Settings
+        self, graphs: Encoded, ids: list[str], y: Tensor, classes: int, settings: RahnetSettings
     ) -> None:
         super().__init__()
         shape = (graphs.x.shape[1], graphs.edge_x.shape[1], classes, settings)
@@ -79,10 +78,10 @@ class Parts(nn.Module):
         self.cpu()
 
 
-class RAHNet(Model[Settings]):
+class RAHNet(Model[RahnetSettings]):
     """A graph classifier that does not neglect rare classes. Its methods take what `load_graphs` does."""
 
-    settings_type = Settings
+    settings_type = RahnetSettings
     recipes = RECIPES
     task = "long-tailed graph classification"
     class_sizes: dict[str, int]  # in training, from head to tail
@@ -112,9 +111,9 @@ class RAHNet(Model[Settings]):
     def _train(
         self, train: Graphs, val: Graphs | None, device: torch.device, pretrained: Pretrained | None
     ) -> Steps[Self]:
-        s, classes = self._resolve(), require_classes(train)
+        s, classes = self._settings_for(None), require_classes(train)
         if len(train) > _ENSEMBLE_UP_TO:
-            s = replace(s, members=1)
+            s = s.changed({"members": 1})
         features = {"nodes": Features("standard"), "edges": Features("standard")}
         x, edge_x = (
             features["nodes"].fit_transform(train.nodes),
@@ -239,6 +238,9 @@ class RAHNet(Model[Settings]):
                 "distance": found.distances[:, :count].flatten().double().numpy(),
             }
         )
+
+    def check_fits(self, data: Graphs) -> None:
+        _encode(self.features, data.take([0]))
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         corpus = self._trained().corpus

@@ -11,7 +11,7 @@ from engine.longtail.augment import augment, distort
 from engine.longtail.batch import Encoded
 from engine.longtail.losses import contrastive_loss
 from engine.longtail.network import Network
-from engine.longtail.settings import Settings
+from engine.longtail.settings import RahnetSettings
 from engine.training.progress import Steps
 from engine.training.trainer import Trainer
 
@@ -38,7 +38,9 @@ def embed(network: Network, graphs: Encoded, device: torch.device) -> Tensor:
     return torch.cat([network.encoder(graphs.batch(rows).to(device)) for rows in graphs.in_order()])
 
 
-def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) -> Steps[None]:
+def train_encoder(
+    network: Network, data: TrainingSet, s: RahnetSettings, phase: str
+) -> Steps[None]:
     """Stage one: L_base + η_ret · L_ret + η_con · L_con."""
     graphs, device, sizes = data.graphs, data.y.device, data.sizes
     rows = torch.arange(len(graphs))
@@ -116,7 +118,9 @@ def train_encoder(network: Network, data: TrainingSet, s: Settings, phase: str) 
     network.first_norms.copy_(network.classifier.weight.detach().norm(dim=1))
 
 
-def train_classifier(network: Network, data: TrainingSet, s: Settings, phase: str) -> Steps[None]:
+def train_classifier(
+    network: Network, data: TrainingSet, s: RahnetSettings, phase: str
+) -> Steps[None]:
     """Stage two: class-balanced sampling on the frozen encoder, with weight decay and max-norm."""
     h, classifier = embed(network, data.graphs, data.y.device), network.classifier
     chances = (1 / data.sizes)[data.y].cumsum(0)

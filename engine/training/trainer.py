@@ -1,24 +1,33 @@
-"""The trainer."""
+"""The one training loop: Adam on a loss, with progress."""
 
-import logging
+import math
 import time
 from collections.abc import Callable, Iterable
 
 import torch
 from torch import Tensor
 
+from engine.core.errors import InputError
+from engine.training.capture import CapturedStep
 from engine.training.progress import Progress, Steps
 
-_WARM_UP_STEPS = 2
-_REPORTS, _SILENCE = 30, 0.5
+# Reading a loss waits for the GPU, so a phase reports only so many times, or after a silence.
+_REPORTS = 30
+_LONGEST_SILENCE = 0.5  # seconds
 
 
 class Trainer:
-    """Adam on a loss. On CUDA the whole step is captured in a graph and replayed.
+    """Adam on a loss. On CUDA the whole step is captured once and then replayed.
 
-    `losses` returns named scalars, of which "loss" is minimised. For capture it must keep its shapes,
-    read nothing back to the host, and take whatever changes between steps from tensors changed in place.
-    Where capture fails, the same step runs eagerly.
+    Args:
+        parameters: What is trained.
+        losses: Returns named scalars, of which "loss" is minimised and all are reported. See
+            `CapturedStep` for what capture asks of it.
+        learning_rate: Adam's rate, before any schedule.
+        weight_decay: The L2 penalty.
+        decoupled: Whether the decay is AdamW's, applied apart from the gradient.
+        after: Runs after each update, without gradients and as part of the captured step.
+        capture: Whether to try a CUDA graph.
     """
 
     def __init__(
@@ -31,20 +40,21 @@ class Trainer:
         after: Callable[[], object] | None = None,
         capture: bool = True,
     ) -> None:
-        weights = list(parameters)
-        self.device = weights[0].device
-        on_cuda = self.device.type == "cuda"
+        self.parameters = list(parameters)
+        self.losses = losses
+        self.after = after
+        self.metrics: dict[str, Tensor] = {}
+
+        device = self.parameters[0].device
+        on_cuda = device.type == "cuda"
         self.base_rate = learning_rate
-        self.rate = torch.tensor(learning_rate, device=self.device)
+        # A tensor, so that a schedule can change it under a captured step.
+        self.rate = torch.tensor(learning_rate, dtype=torch.float32, device=device)
         adam = torch.optim.AdamW if decoupled else torch.optim.Adam
         self.optimiser = adam(
-            weights, self.rate, weight_decay=weight_decay, fused=True, capturable=on_cuda
+            self.parameters, self.rate, weight_decay=weight_decay, fused=True, capturable=on_cuda
         )
-        self.losses, self.after = losses, after
-        self.capture = capture and on_cuda
-        self.graph: torch.cuda.CUDAGraph | None = None
-        self.stream = torch.cuda.Stream(self.device) if self.capture else None
-        self.metrics: dict[str, Tensor] = {}
+        self.captured = CapturedStep(self._step, device) if capture and on_cuda else None
 
     def run(
         self,
@@ -53,22 +63,34 @@ class Trainer:
         schedule: Callable[[int], float] | None = None,
         before: Callable[[int], object] | None = None,
     ) -> Steps[None]:
-        """Take `steps` steps. `schedule` scales the rate, and `before` feeds each step from the host."""
-        due = time.monotonic() + _SILENCE
+        """Train.
+
+        Args:
+            phase: What progress records call this work.
+            steps: How many updates to make.
+            schedule: From a step's number to the share of the learning rate that it uses.
+            before: Given a step's number, feeds that step from the host.
+
+        Raises:
+            InputError: If the loss or a weight stops being a finite number.
+        """
+        take_step = self.captured or self._step
+        report_every = max(1, steps // _REPORTS)
+        last_report = time.monotonic()
         for step in range(steps):
             if schedule:
                 self.rate.fill_(self.base_rate * schedule(step))
             if before:
                 before(step)
-            self._advance(step)
-            if (
-                (step + 1) % max(1, steps // _REPORTS) == 0
-                or step + 1 == steps
-                or time.monotonic() > due
-            ):
-                values = torch.stack(list(self.metrics.values())).tolist()
-                yield Progress(phase, step + 1, steps, dict(zip(self.metrics, values)))
-                due = time.monotonic() + _SILENCE
+            take_step()
+
+            done = step + 1
+            overdue = time.monotonic() - last_report > _LONGEST_SILENCE
+            if done % report_every == 0 or done == steps or overdue:
+                yield Progress(phase, done, steps, self._read_metrics())
+                last_report = time.monotonic()
+        if not all(weights.isfinite().all() for weights in self.parameters):
+            raise _diverged()
 
     def _step(self) -> None:
         self.optimiser.zero_grad()
@@ -80,40 +102,16 @@ class Trainer:
             with torch.no_grad():
                 self.after()
 
-    def _advance(self, step: int) -> None:
-        if self.stream and self.capture and self.graph is None:
-            # Capture needs a side stream, and libraries must have set themselves up on that stream.
-            self.stream.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(self.stream):
-                if step < _WARM_UP_STEPS:
-                    self._step()
-                else:
-                    self._capture()
-            torch.cuda.current_stream().wait_stream(self.stream)
-            if step < _WARM_UP_STEPS:
-                return
-        if self.graph:
-            self.graph.replay()
-        else:
-            self._step()
+    def _read_metrics(self) -> dict[str, float]:
+        values = torch.stack(list(self.metrics.values())).tolist()
+        metrics = dict(zip(self.metrics, values))
+        if not math.isfinite(metrics["loss"]):
+            raise _diverged()
+        return metrics
 
-    def _capture(self) -> None:
-        # Without `torch.cuda.graph`, whose garbage collection takes longer than a small training run.
-        torch.cuda.synchronize(self.device)
-        torch.cuda.empty_cache()
-        graph = torch.cuda.CUDAGraph()
-        generator = torch.cuda.default_generators[self.device.index]
-        spare = generator.clone_state()
-        try:
-            graph.capture_begin()
-            try:
-                self._step()
-            finally:
-                graph.capture_end()
-            self.graph = graph
-        except RuntimeError as error:
-            logging.getLogger(__name__).warning("Training without a CUDA graph: %s", error)
-            generator.graphsafe_set_state(
-                spare
-            )  # a failed capture leaves the generator in capture mode
-            self.capture = False
+
+def _diverged() -> InputError:
+    return InputError(
+        "Training diverged: its loss is no longer a number, so no model was made. "
+        "Lower the learning rate or the weight decay, or use the default recipe."
+    )

@@ -75,7 +75,7 @@ def edit(folder, **changes):
         (lambda folder: next(folder.glob("*.safetensors")).unlink(), "damaged"),
         (lambda folder: (folder / "config.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "config.json").unlink(), "no model"),
-        (lambda folder: edit(folder, format=2), "Upgrade"),
+        (lambda folder: edit(folder, format=99), "Upgrade"),
         (lambda folder: edit(folder, features={}), "damaged"),
         (lambda folder: edit(folder, method="RAHNet"), "setting"),
         (lambda folder: edit(folder, sha256="../../x"), "damaged"),

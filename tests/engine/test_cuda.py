@@ -20,7 +20,7 @@ def descend(capture, reads_back=False):
 
     trainer = Trainer([weight], losses, 0.1, capture=capture)
     finish(trainer.run("", 20, lambda step: 1 / (step + 1)))
-    return weight.detach(), trainer.graph is not None
+    return weight.detach(), bool(trainer.captured and trainer.captured.graph)
 
 
 def test_a_captured_step_is_the_eager_step_and_falls_back_to_it():

@@ -1,4 +1,4 @@
-# The settings that Liu et al. released with "Graph Contrastive Learning Meets Graph Meta Learning".
+# The settings that Liu et al. released. All are listed, so that no new default changes them.
 scaling: row_sum
 components: 0
 widths: [256, 256, 128]
@@ -6,7 +6,6 @@ dropout: 0.0
 ways: 2
 shots: 5
 tasks: 20
-steps: 1
 epochs: 20
 schedule_epochs: 200
 learning_rate: 0.0005
