@@ -10,9 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 import platformdirs
+import psutil
 
 from engine.core import limits
 from engine.core.errors import InputError, unreadable
+
+_PARTIAL = ".partial-"
+_CLOCK_SLACK_SECONDS = 1  # a process's start is known only this well
 
 
 def home() -> Path:
@@ -31,7 +35,9 @@ def atomic(target: Path) -> Iterator[Path]:
         yield target
         return
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
+    with tempfile.TemporaryDirectory(
+        dir=target.parent, prefix=f"{_PARTIAL}{os.getpid()}-"
+    ) as scratch:
         draft = Path(scratch) / target.name
         yield draft
         for path in [draft, *draft.rglob("*")]:
@@ -39,6 +45,24 @@ def atomic(target: Path) -> Iterator[Path]:
                 with path.open("rb+") as file:
                     os.fsync(file.fileno())
         draft.replace(target)
+
+
+def clear_partials(folder: Path) -> None:
+    """Delete the drafts that `atomic` left anywhere under `folder` when its process was killed."""
+    for scratch in list(folder.rglob(f"{_PARTIAL}*")):
+        if not _has_live_writer(scratch):
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _has_live_writer(scratch: Path) -> bool:
+    """Another process may share the folder. A draft's name says which process made it."""
+    writer = scratch.name.removeprefix(_PARTIAL).partition("-")[0]
+    try:
+        started = psutil.Process(int(writer)).create_time()
+        # A process that is younger than the draft only reuses its writer's number.
+        return started <= scratch.stat().st_mtime + _CLOCK_SLACK_SECONDS
+    except (ValueError, OSError, psutil.Error):
+        return False
 
 
 def write_text(target: Path, text: str) -> None:

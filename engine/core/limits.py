@@ -28,6 +28,7 @@ SIZES = {
 
 HOSTED_WORKSPACE_DAYS = 7
 HOSTED_JOB_MINUTES = 10
+HUB_SECONDS = 30  # that the Hub may take to answer one request, retries included
 IDLE_MINUTES = 15
 WORKSPACES_IN_MEMORY = 64
 

@@ -1,28 +1,16 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 
 import engine
-from app.cli import deploying
-from app.cli.main import main
 from benchmarks.scale import write_collection
 from benchmarks.serving import ROOT
+from tests.support import cli
 from tests.support.needs import shots
 
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def command(line, *more, status=0):
-        assert main([*line.split(), *map(str, more)]) == status
-        return capsys.readouterr()
-
-    return command
+run = cli.run
 
 
 @pytest.fixture
@@ -37,7 +25,7 @@ def cliques(write):
 
 
 def test_help_imports_no_engine():
-    script = "import sys, app.cli; app.cli.parser().format_help(); assert not {'engine', 'torch'} & set(sys.modules)"
+    script = "import sys, app.cli.main as m; m.parser().format_help(); assert not {'engine', 'torch'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
 
 
@@ -109,71 +97,3 @@ def test_five_labels_a_class_on_the_cora_text_tables(run, samples):
     assert (len(table), list(table.columns[4:])) == (2708 - 35, ["title", "abstract", "topic"])
     assert (table["label"] == table["topic"]).mean() > 0.72
     assert engine.evaluate_nodes(engine.Labeler(graph), 7, 5, n_tasks=100).mean > 75
-
-
-@pytest.fixture
-def checkout(write, tmp_path):
-    product = [
-        "README.md",
-        "app.py",
-        "app/cli.py",
-        "checkpoints/digits/config.json",
-        "engine/__init__.py",
-        "engine/fewshot/cola.py",
-        "requirements.txt",
-    ]
-    for name in [
-        *product,
-        ".env",
-        "runs/a.json",
-        "checkpoints/mine/config.json",
-        "app/.secret.py",
-        "app/token.txt",
-        "workspaces/x/workspace.json",
-    ]:
-        write(name, "text")
-    (tmp_path / "app" / "link.py").symlink_to(tmp_path / ".env")
-    return product
-
-
-def test_a_dry_run_lists_the_product_alone(run, checkout, hub, write):
-    assert run("deploy owner/space --dry-run").out.split() == checkout
-    subprocess.run("git init -q . && git add -A", shell=True, check=True)
-    write("app/keys.py", "not tracked")
-    assert run("deploy owner/space --dry-run").out.split() == checkout
-    assert hub.tokens == []
-
-
-def test_deploy_creates_then_updates_a_private_space(run, checkout, hub):
-    run("deploy owner/space")
-    space = hub.repos["owner/space"]
-    assert (sorted(space["files"]), space["private"], space["asked"]["sdk"]) == (
-        checkout,
-        True,
-        "gradio",
-    )
-    Path("app/cli.py").unlink()
-    run("deploy owner/space")
-    assert "app/cli.py" not in space["files"]
-    assert "no right" in run("deploy other/space", status=1).err
-
-
-def test_the_repository_is_a_valid_space():
-    front = yaml.safe_load((ROOT / "README.md").read_text().split("---")[1])
-    assert (front["sdk"], front["app_file"], front["python_version"], front["hf_oauth"]) == (
-        "gradio",
-        "app.py",
-        "3.12",
-        True,
-    )
-    assert "contribute-repos" in front["hf_oauth_scopes"]
-    assert not any(
-        line.startswith("-") for line in (ROOT / "requirements.txt").read_text().splitlines()
-    )
-    needed = {
-        path.relative_to(ROOT).as_posix()
-        for part in ("app", "engine")
-        for path in (ROOT / part).rglob("*")
-        if path.is_file() and path.suffix != ".pyc"
-    }
-    assert all(map(deploying.is_product, needed))

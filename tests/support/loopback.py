@@ -1,17 +1,26 @@
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+HANG = "hang"
+
 
 class Loopback:
-    """A server whose `answer(request)` gives a status, a body and headers, or None to drop the connection."""
+    """A server whose `answer(request)` gives a status, a body and headers.
+
+    It may instead give None to drop the connection, or HANG to keep silent until the server closes.
+    """
 
     def __init__(self, answer=None):
         answer = answer or self.answer
+        self.closed = closed = threading.Event()
 
         class Handler(BaseHTTPRequestHandler):
             def respond(self):
                 self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                if reply := answer(self):
+                reply = answer(self)
+                if reply == HANG:
+                    closed.wait()
+                elif reply:
                     status, body, headers = reply
                     self.send_response(status)
                     for name, value in ({"Content-Length": len(body)} | headers).items():
@@ -33,5 +42,6 @@ class Loopback:
         return self
 
     def __exit__(self, *error):
+        self.closed.set()
         self.server.shutdown()
         self.server.server_close()
