@@ -1,20 +1,32 @@
-"""Stateless endpoints for programs. They keep nothing, and docs/hosting.md shows how to call them."""
+"""Endpoints for programs. They keep nothing, and docs/hosting.md shows how to call them."""
 
 import tempfile
+import threading
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import gradio as gr
 
-import engine
 from app.jobs.queue import queue
+from app.jobs.reading import read_model, read_upload
 from app.state.dataset import Kind
 from app.state.workspace import staged
 from app.tabs.page import told_plainly
-from engine import COLA, InputError, Labeler, RAHNet
+from engine import COLA, Graphs, InputError, Labeler, RAHNet
+from engine.core import limits
 
 Rows = list[dict[str, Any]]
+M = TypeVar("M", COLA, RAHNet)
+
+_SUGGESTIONS = 10
+
+# A call holds a working slot only while the server computes for it, and not while it waits for
+# training. Those that wait are bounded apart, so they can take neither every slot nor the queue.
+_WORKING_CALLS = 2
+_TRAINING_CALLS = limits.most("API calls that wait for training")
+_working = threading.Semaphore(_WORKING_CALLS)
+_training = threading.Semaphore(_TRAINING_CALLS)
 
 
 def label_graph(
@@ -28,17 +40,15 @@ def label_graph(
         labels: A mapping of node id to class. Without it, the labels in the files are used.
         model: A COLA model's zip. Without it, the training-free method is used.
     """
-    with told_plainly():
+    with told_plainly(), _working:
         data = _read("nodes", graph, nodes)
-        return (
-            Labeler(data, _model(model, COLA), "cpu")
-            .predict(labels or data.labels)
-            .to_dict("records")
-        )
+        encoder = _read_model(model, COLA) if model else None
+        table = Labeler(data, encoder, "cpu").predict(labels or data.labels)
+        return table.to_dict("records")
 
 
 def suggest_nodes(
-    graph: str, nodes: str | None = None, labels: Any = None, count: int = 10
+    graph: str, nodes: str | None = None, labels: Any = None, count: int = _SUGGESTIONS
 ) -> list[str]:
     """The ids of the nodes worth labelling next.
 
@@ -48,8 +58,9 @@ def suggest_nodes(
         labels: A mapping of node id to class, for those labelled so far.
         count: How many to suggest.
     """
-    with told_plainly():
-        return Labeler(_read("nodes", graph, nodes), device="cpu").suggest(labels or {}, count)
+    with told_plainly(), _working:
+        labeler = Labeler(_read("nodes", graph, nodes), device="cpu")
+        return labeler.suggest(labels or {}, count)
 
 
 def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = None) -> Rows:
@@ -61,50 +72,66 @@ def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = N
         model: A RAHNet model's zip. Without it, one is trained on the graphs that have labels.
     """
     with told_plainly():
-        data = _read("graphs", graphs, nodes)
-        trained = [_model(model, RAHNet)] if model else []
-        if not trained:
-            job = queue().submit(object(), partial(RAHNet().fit_steps, data), trained.append)
-            job.ended.wait()
-            if job.error:
-                raise InputError(job.error)
-        classifier = trained[0]
-        classifier.device = "cpu"
-        found = classifier.retrieve(data).groupby("id") if classifier.settings.retrieved else []
-        matches = {graph: own.drop(columns="id").to_dict("records") for graph, own in found}
-        return [
-            row | {"matches": matches.get(row["id"], [])}
-            for row in classifier.predict(data).to_dict("records")
-        ]
+        with _working:
+            data = _read("graphs", graphs, nodes)
+            if model:
+                return _classify(_read_model(model, RAHNet), data)
+        trained = _train(data)
+        with _working:
+            return _classify(trained, data)
+
+
+def _train(graphs: Graphs) -> RAHNet:
+    if not _training.acquire(blocking=False):
+        raise InputError(
+            f"{_TRAINING_CALLS} calls are already waiting for training, which is the limit. "
+            "Send a trained model, or try again in a minute."
+        )
+    try:
+        trained: list[RAHNet] = []
+        job = queue().submit(object(), partial(RAHNet().fit_steps, graphs), trained.append)
+        job.ended.wait()
+    finally:
+        _training.release()
+    if job.error:
+        raise InputError(job.error)
+    trained[0].device = "cpu"  # the server never touches CUDA
+    return trained[0]
+
+
+def _classify(model: RAHNet, graphs: Graphs) -> Rows:
+    matches: dict[Any, Rows] = {}
+    if model.settings.retrieved:
+        for graph_id, retrieved in model.retrieve(graphs).groupby("id"):
+            matches[graph_id] = retrieved.drop(columns="id").to_dict("records")
+    rows = model.predict(graphs).to_dict("records")
+    return [row | {"matches": matches.get(row["id"], [])} for row in rows]
 
 
 def _read(kind: Kind, source: str, nodes: str | None) -> Any:
     with tempfile.TemporaryDirectory() as folder:
-        return staged(kind, {"source": source, "nodes": nodes}, Path(folder, "upload")).read()
+        return read_upload(staged(kind, {"source": source, "nodes": nodes}, Path(folder, "upload")))
 
 
-def _model(path: str | None, kind: type) -> Any:
-    if not path:
-        return None
-    model = engine.load_model(Path(path), "cpu") if Path(path).is_file() else None
+def _read_model(path: str, kind: type[M]) -> M:
+    model = read_model(Path(path))
     if not isinstance(model, kind):
         raise InputError(
-            f"This endpoint needs the zip of a {kind.__name__} model, as the Models tab downloads it."
+            f"This endpoint needs the zip of a {kind.__name__} model, "
+            "as the Models tab downloads it."
         )
     return model
 
 
 def add_endpoints() -> None:
-    """Through hidden components, because those check that a file really was uploaded."""
+    """Add the endpoints to the app that is being built.
+
+    They go through hidden components, because those check that a file really was uploaded.
+    """
     with gr.Row(visible=False):
-        source, nodes, model, labels, count, result = (
-            gr.File(),
-            gr.File(),
-            gr.File(),
-            gr.JSON(),
-            gr.Number(10, precision=0),
-            gr.JSON(),
-        )
+        source, nodes, model = gr.File(), gr.File(), gr.File()
+        labels, result = gr.JSON(), gr.JSON()
+        count = gr.Number(_SUGGESTIONS, precision=0)
         for endpoint, inputs in (
             (label_graph, [source, nodes, labels, model]),
             (suggest_nodes, [source, nodes, labels, count]),
@@ -115,6 +142,6 @@ def add_endpoints() -> None:
                 inputs,
                 result,
                 api_name=endpoint.__name__,
-                concurrency_limit=2,
+                concurrency_limit=_WORKING_CALLS + _TRAINING_CALLS,
                 concurrency_id="api",
             )

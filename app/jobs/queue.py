@@ -17,107 +17,143 @@ from engine.core import limits
 from engine.core.errors import explain_failure
 from engine.training.progress import Progress
 
+_MOST_CURVE_POINTS = 400  # past this, every other one is dropped, to keep each update small
+
 
 @dataclass(eq=False)
 class Job:
+    """A job as those who watch it see it.
+
+    Attributes:
+        owner: Who asked. An owner has one job at a time.
+        latest: The last progress record.
+        curves: The records that carry measurements.
+        partial: The finished part of the result, if the job gives one.
+        error: Why it failed, in words to show.
+        stopped: Set if it was stopped, and so its result is not kept.
+        ended: Set once it is over, in whatever way.
+    """
+
     owner: object
-    call: Call | None
-    then: Callable[[Any], object]  # keeps the result, in the server
     latest: Progress = field(default_factory=lambda: Progress("Starting"))
     curves: list[Progress] = field(default_factory=list)
     partial: Any = None
     error: str | None = None
     stopped: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
+    stoppable: bool = True  # false from when its result is being kept
+
+    def note(self, record: Progress) -> None:
+        """Take in the next progress `record`."""
+        if record.partial is not None:
+            self.partial = record.partial
+            return
+        self.latest = record
+        if record.metrics:
+            too_many = len(self.curves) > _MOST_CURVE_POINTS
+            earlier = self.curves[::2] if too_many else self.curves
+            self.curves = [*earlier, record]
 
 
 class Queue:
+    """Runs jobs one at a time, in the order of their arrival.
+
+    Args:
+        runner: Where they run.
+    """
+
     def __init__(self, runner: Worker | ZeroGPU) -> None:
         self.runner = runner
         self._jobs: list[Job] = []  # the first is running
         self._turn = threading.Condition()
 
     def submit(self, owner: object, call: Call, then: Callable[[Any], object]) -> Job:
-        job = Job(owner, call, then)
+        """Add a job, or refuse it if the queue is full or its owner already has one.
+
+        Args:
+            owner: Who asks.
+            call: The work.
+            then: Keeps the result. It is called in the server, unless the job fails or is stopped.
+        """
+        job = Job(owner)
         with self._turn:
             if any(other.owner is owner and not other.stopped.is_set() for other in self._jobs):
                 raise InputError(
                     "You already have a job waiting or running. Let it finish, or stop it."
                 )
-            if len(self._jobs) > limits.most("waiting jobs"):
+            waiting = len(self._jobs) - 1
+            if waiting >= limits.most("waiting jobs"):
                 raise InputError(
-                    f"The queue is full, with {len(self._jobs) - 1} jobs waiting. Try again in a minute."
+                    f"The queue is full, with {waiting} jobs waiting. Try again in a minute."
                 )
             self._jobs.append(job)
-        # The context carries the visitor's request, which ZeroGPU charges.
-        threading.Thread(
-            target=contextvars.copy_context().run, args=(self._run, job), daemon=True
-        ).start()
+        context = contextvars.copy_context()  # it holds the request, which ZeroGPU charges
+        threading.Thread(target=context.run, args=(self._run, job, call, then), daemon=True).start()
         return job
 
     def ahead_of(self, job: Job) -> int:
+        """How many jobs must end before `job` begins."""
         with self._turn:
             return self._jobs.index(job) if job in self._jobs else 0
 
-    def stop(self, job: Job) -> None:
+    def stop(self, job: Job, error: str | None = None) -> None:
+        """End `job` and keep nothing of it, unless it is too late. `error` says why, if need be."""
         with self._turn:
-            if job in self._jobs and job.call:
-                job.stopped.set()
-                if self._jobs[0] is job:
-                    self.runner.stop()
-                self._turn.notify_all()
+            if not job.stoppable or job.stopped.is_set():
+                return
+            job.error = error
+            job.stopped.set()
+            if self._jobs[0] is job:
+                self.runner.stop()
+            self._turn.notify_all()
 
-    def _expire(self, job: Job) -> None:
-        if job.call:
-            job.error = f"A job may run for {limits.HOSTED_JOB_MINUTES} minutes here. Ask for fewer steps or runs."
-            self.stop(job)
-
-    def _run(self, job: Job) -> None:
-        timer = threading.Timer(60 * limits.HOSTED_JOB_MINUTES, self._expire, [job])
-        timer.daemon = True
+    def _run(self, job: Job, call: Call, then: Callable[[Any], object]) -> None:
+        minutes = limits.HOSTED_JOB_MINUTES
+        too_long = f"A job may run for {minutes} minutes here. Ask for fewer steps or runs."
+        time_limit = threading.Timer(60 * minutes, self.stop, [job, too_long])
+        time_limit.daemon = True
         try:
             with self._turn:
                 self._turn.wait_for(lambda: self._jobs[0] is job or job.stopped.is_set())
             if limits.hosted():  # so that one visitor cannot hold the worker for ever
-                timer.start()
-            outcome = self._outcome(job)
+                time_limit.start()
+            outcome = self._perform(job, call)
             with self._turn:
-                job.call = None  # from here it is too late to stop
-            if not job.stopped.is_set():
-                job.error = outcome.error
-                if outcome.error is None:
-                    job.then(outcome.result)
+                job.stoppable = False
+            if job.stopped.is_set():
+                return
+            if outcome.error is not None:
+                raise outcome.error
+            then(outcome.result)
         except Exception as error:
             if not isinstance(error, InputError | OSError):
                 traceback.print_exc()
             job.error = explain_failure(error)
         finally:
-            timer.cancel()
+            time_limit.cancel()
             with self._turn:
-                job.call, job.then = None, id  # let go of the data
+                job.stoppable = False
                 self._jobs.remove(job)
                 job.ended.set()
                 self._turn.notify_all()
 
-    def _outcome(self, job: Job) -> Outcome:
+    def _perform(self, job: Job, call: Call) -> Outcome:
         outcome = Outcome()
-        if job.call and not job.stopped.is_set():
-            for message in self.runner.run(job.call, job.stopped):
-                if job.stopped.is_set():
-                    break
-                if isinstance(message, Outcome):
-                    outcome = message
-                elif message.partial is not None:
-                    job.partial = message.partial
-                else:
-                    job.latest = message
-                    if (
-                        message.metrics
-                    ):  # a long run's curves are thinned, to keep each update small
-                        job.curves = [*job.curves[:: 1 + (len(job.curves) > 400)], message]
+        if job.stopped.is_set():
+            return outcome
+        for message in self.runner.run(call, job.stopped):
+            if job.stopped.is_set():
+                break
+            if isinstance(message, Outcome):
+                outcome = message
+            else:
+                job.note(message)
         return outcome
 
 
 @cache
 def queue() -> Queue:
-    return Queue(ZeroGPU() if environment.on_zero_gpu() else Worker())
+    """The server's one queue."""
+    if environment.on_zero_gpu():
+        return Queue(ZeroGPU())
+    return Queue(Worker("training", environment.threads_for_training()))

@@ -1,5 +1,7 @@
-"""The jobs themselves. They run in another process, so arguments and results are picklable, with CPU tensors."""
+"""The jobs themselves. They run in another process, so they take and give only CPU tensors."""
 
+import io
+import pickle
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,22 +20,55 @@ Call = Callable[[], Steps[Any]]  # a `functools.partial` that can be pickled
 
 @dataclass
 class Outcome:
+    """How a call ended: with its `result`, or with an `error` to show."""
+
     result: Any = None
-    error: str | None = None
+    error: InputError | None = None
 
 
-def perform(call: Call) -> Iterator[Progress | Outcome]:
-    """A job's records, then its outcome. A failure is an outcome too, so that it can cross to the server."""
+def perform_pickled(call: bytes) -> Iterator[bytes]:
+    """Perform a pickled `Call`, and yield its progress records and then its `Outcome`, pickled.
+
+    They are bytes because multiprocessing, on which ZeroGPU is built, would otherwise move the
+    server's tensors into shared memory while other threads read them.
+    """
     try:
-        outcome = Outcome((yield from call()))
+        steps = pickle.loads(call)()
+        while True:
+            try:
+                record = next(steps)
+            except StopIteration as done:
+                outcome = _pickled(Outcome(done.value))
+                break
+            yield _pickled(record)
+    except InputError as error:
+        outcome = _pickled(Outcome(error=error))
     except Exception as error:
-        if not isinstance(error, InputError):
-            traceback.print_exc()
-        outcome = Outcome(error=explain_failure(error))
+        traceback.print_exc()
+        outcome = _pickled(Outcome(error=InputError(explain_failure(error))))
     yield outcome
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Carry an error whole. Pickle would call its class with the message alone."""
+        if isinstance(value, InputError):
+            return _bare_error, (type(value), value.args), vars(value)
+        return NotImplemented
+
+
+def _bare_error(kind: type[InputError], args: tuple[Any, ...]) -> InputError:
+    return kind.__new__(kind, *args)
+
+
+def _pickled(message: Progress | Outcome) -> bytes:
+    buffer = io.BytesIO()
+    _Pickler(buffer, pickle.HIGHEST_PROTOCOL).dump(message)
+    return buffer.getvalue()
+
+
 def train_nodes(model: COLA, graph: Graph) -> Steps[tuple[COLA, Views, np.ndarray]]:
+    """Train `model` on `graph`, and return it with the nodes' views and their places on the map."""
     yield from model.fit_steps(graph)
     yield Progress("Drawing the new map")
     labeler = Labeler(graph, model)

@@ -1,97 +1,119 @@
-"""A warm process that performs one job at a time. Stopping a job kills it, and a new one warms up."""
+"""A warm process that performs one call at a time. Stopping it kills it, and a new one warms up."""
 
-import os
 import pickle
-import queue
-import subprocess
-import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 
 import psutil
+from loky.backend.process import LokyProcess
 
-from app import environment
-from app.jobs.work import Call, Outcome, perform
-from engine.core.errors import OUT_OF_MEMORY
+from app.jobs import child
+from app.jobs.work import Call, Outcome
+from engine import InputError
 from engine.training.progress import Progress
+
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4)  # clicks come before jobs
+_WATCH_SECONDS = 0.05
 
 
 class Worker:
-    """Only this server's own objects cross the pipes, never a user's bytes."""
+    """One process, started when first needed.
 
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+    Unlike multiprocessing's, loky's process is no fork of the server and does not run its main
+    script again. Only the app's own objects are pickled for it, never a user's bytes.
+
+    Args:
+        purpose: What it does, for messages, such as "training".
+        variables: Environment variables that it has in place of the server's.
+    """
+
+    def __init__(self, purpose: str, variables: Mapping[str, str] | None = None) -> None:
+        self._purpose = purpose
+        self._variables = dict(variables or {})
+        self._process: LokyProcess | None = None
+        self._connection: Connection
         self._lock = threading.Lock()
 
-    def start(self) -> subprocess.Popen[bytes]:
+    def start(self) -> None:
+        """Begin to warm up, unless the process is already there."""
         with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                # The server's own copy of the code, whatever the current folder holds.
-                start = f"import sys; sys.path[0] = {str(Path(__file__).parents[2])!r}; import {__name__} as w; w.serve()"
-                self._process = subprocess.Popen(
-                    [sys.executable, "-c", start],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=environment.for_worker(),
-                )
-                with suppress(psutil.Error):  # clicks come before training
-                    psutil.Process(self._process.pid).nice(
-                        getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4)
-                    )
-            return self._process
+            if self._is_alive():
+                return
+            self._connection, childs_end = Pipe()
+            self._process = LokyProcess(
+                target=child.serve, args=(childs_end,), env=self._variables, daemon=True
+            )
+            with childs_end:
+                self._process.start()
+            with suppress(psutil.Error):
+                psutil.Process(self._process.pid).nice(_LOW_PRIORITY)
 
     def stop(self) -> None:
+        """Kill the process, whatever it is doing."""
         with self._lock:
-            if self._process:
-                self._process.kill()
-                self._process.wait()
+            if self._process is not None:
+                if self._process.is_alive():
+                    with suppress(psutil.NoSuchProcess):
+                        psutil.Process(self._process.pid).kill()
+                self._process.join()
+                self._process = None
 
-    def run(self, call: Call, stopped: threading.Event) -> Iterator[Progress | Outcome]:
-        process, finished = self.start(), False
-        assert process.stdin and process.stdout
+    def restart(self) -> None:
+        """Replace the process with a fresh one."""
+        self.stop()
+        self.start()
+
+    def memory(self) -> int:
+        """The bytes of memory that the process holds."""
+        with self._lock, suppress(psutil.Error):
+            if self._process is not None:
+                return int(psutil.Process(self._process.pid).memory_info().rss)
+        return 0
+
+    def run(
+        self, call: Call, stopped: threading.Event, watch: Callable[[], None] | None = None
+    ) -> Iterator[Progress | Outcome]:
+        """Perform a call. Left early in any way, this replaces the process.
+
+        Args:
+            call: The work.
+            stopped: Set before `stop` is called, so that a call which has not begun never does.
+            watch: Called many times a second while the process is silent. It may raise.
+
+        Yields:
+            The call's progress records, and then its outcome.
+        """
+        self.start()
+        finished = False
         try:
             if stopped.is_set():
                 return
-            pickle.dump(call, process.stdin)
-            process.stdin.flush()
+            self._connection.send_bytes(pickle.dumps(call))
             while not finished:
-                message = pickle.load(process.stdout)
+                message = self._receive(watch)
                 finished = isinstance(message, Outcome)
                 yield message
-        except (
-            EOFError,
-            OSError,
-            pickle.UnpicklingError,
-        ):  # it died: by Stop, or by the system for its memory
-            yield Outcome(
-                error=f"The training process ended early. {OUT_OF_MEMORY.replace('This ran', 'It may have run')}"
+        except (EOFError, OSError):  # it was killed: by Stop, or by the system for its memory
+            died = (
+                f"The {self._purpose} process ended early. It may have run out of memory. "
+                "Use less data, or a larger machine."
             )
+            yield Outcome(error=InputError(died))
         finally:
             if not finished:
-                self.stop()
-                self.start()
+                self.restart()
 
+    def _receive(self, watch: Callable[[], None] | None) -> Progress | Outcome:
+        while not self._connection.poll(_WATCH_SECONDS):
+            with self._lock:
+                if not self._is_alive():  # a fork of the server may be holding its pipe open
+                    raise EOFError
+            if watch:
+                watch()
+        return pickle.loads(self._connection.recv_bytes())
 
-def serve() -> None:
-    with suppress(OSError):  # on Linux, if memory runs out, this process is the one to go
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    out = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library's print must not land among the pickles
-    calls: queue.SimpleQueue[Call] = queue.SimpleQueue()
-
-    def listen() -> None:
-        try:
-            while True:
-                calls.put(pickle.load(sys.stdin.buffer))
-        finally:  # the server is gone, so end now, even in the middle of a job
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        while True:
-            for message in perform(calls.get()):
-                out.write(pickle.dumps(message))
-                out.flush()
-    os._exit(0)
+    def _is_alive(self) -> bool:
+        return self._process is not None and self._process.is_alive()

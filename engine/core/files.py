@@ -15,6 +15,9 @@ import psutil
 from engine.core import limits
 from engine.core.errors import InputError, unreadable
 
+ARCHIVE_LIMITS = ("files in an archive", "bytes after unpacking")
+_GET_IT_AGAIN = "Save or download it again."
+_BLOCK_BYTES = 16 * limits.MB
 _PARTIAL = ".partial-"
 _CLOCK_SLACK_SECONDS = 1  # a process's start is known only this well
 
@@ -28,16 +31,13 @@ def home() -> Path:
 
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
-    """Yield a scratch path for a file or a new folder, which becomes `target` only once it is whole."""
-    if (
-        target.is_char_device() or target.is_fifo()
-    ):  # such as /dev/stdout, which must not be replaced
+    """Yield a scratch path for a file or a new folder, which becomes `target` once it is whole."""
+    if target.is_char_device() or target.is_fifo():  # /dev/stdout, say, must not be replaced
         yield target
         return
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        dir=target.parent, prefix=f"{_PARTIAL}{os.getpid()}-"
-    ) as scratch:
+    prefix = f"{_PARTIAL}{os.getpid()}-"
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=prefix) as scratch:
         draft = Path(scratch) / target.name
         yield draft
         for path in [draft, *draft.rglob("*")]:
@@ -66,6 +66,7 @@ def _has_live_writer(scratch: Path) -> bool:
 
 
 def write_text(target: Path, text: str) -> None:
+    """Replace the file `target` with `text`, in UTF-8, whole or not at all."""
     with atomic(target) as draft:
         draft.write_text(text, encoding="utf-8")
 
@@ -79,7 +80,10 @@ def read_bytes(path: Path) -> bytes:
         unreadable(path.name, "Check that the file is there and whole."),
         opener(path, "rb") as file,
     ):
-        while size <= limit and (block := file.read(16 * limits.MB)):
+        while size <= limit:
+            block = file.read(_BLOCK_BYTES)
+            if not block:
+                break
             blocks.append(block)
             size += len(block)
     limits.check_size("bytes after unpacking", size, path.name)
@@ -91,20 +95,33 @@ def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def check_archive(path: Path) -> None:
-    """Refuse a zip (or xlsx, or npz) that unpacks to too much. zipfile stops at the declared sizes."""
-    with unreadable(path.name, "Save or download it again."), zipfile.ZipFile(path) as archive:
+def check_archive(path: Path, limit_names: tuple[str, str] = ARCHIVE_LIMITS) -> None:
+    """Refuse a zip (or xlsx, or npz) that unpacks to too much. zipfile stops at the declared sizes.
+
+    Args:
+        path: The archive.
+        limit_names: The limits on its number of files and on their bytes.
+    """
+    with unreadable(path.name, _GET_IT_AGAIN), zipfile.ZipFile(path) as archive:
         members = archive.infolist()
-    limits.check_size("files in an archive", len(members), path.name)
-    limits.check_size(
-        "bytes after unpacking", sum(member.file_size for member in members), path.name
-    )
+    limit_on_files, limit_on_bytes = limit_names
+    limits.check_size(limit_on_files, len(members), path.name)
+    limits.check_size(limit_on_bytes, sum(member.file_size for member in members), path.name)
 
 
-def unpack(path: Path, folder: Path, flatten: bool = False) -> None:
-    """Unpack a zip into `folder`; with `flatten`, without its inner folders."""
-    check_archive(path)
-    with unreadable(path.name, "Save or download it again."), zipfile.ZipFile(path) as archive:
+def unpack(
+    path: Path, folder: Path, flatten: bool = False, limit_names: tuple[str, str] = ARCHIVE_LIMITS
+) -> None:
+    """Unpack a zip.
+
+    Args:
+        path: The zip.
+        folder: Where its files go. None may land outside it, or on another.
+        flatten: Whether to leave out the zip's inner folders.
+        limit_names: The limits on its number of files and on their bytes.
+    """
+    check_archive(path, limit_names)
+    with unreadable(path.name, _GET_IT_AGAIN), zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             name = PurePosixPath(member.filename.replace("\\", "/"))
             if member.is_dir() or "__MACOSX" in name.parts:
@@ -124,7 +141,7 @@ def unpack(path: Path, folder: Path, flatten: bool = False) -> None:
 
 
 def pack(folder: Path, target: Path) -> None:
-    """Zip a folder's contents, without hidden files."""
+    """Zip the contents of `folder` into the file `target`, without hidden files."""
     with atomic(target) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in sorted(folder.rglob("*")):
             inner = path.relative_to(folder)

@@ -13,7 +13,7 @@ from tests.support import jobs
 
 @pytest.fixture(scope="module")
 def queue():
-    yield (made := Queue(Worker()))
+    yield (made := Queue(Worker("training")))
     made.runner.stop()
 
 
@@ -63,3 +63,7 @@ def test_a_hosted_job_cannot_hold_the_worker_for_ever(queue, monkeypatch):
     monkeypatch.setenv("GRAPHSHOT_HOSTED", "1")
     monkeypatch.setattr(limits, "HOSTED_JOB_MINUTES", 0.001)
     assert "may run for" in finished(queue, jobs.hang)
+
+
+def test_a_result_that_cannot_cross_is_a_failure_and_not_a_wait(queue):
+    assert "failed unexpectedly" in finished(queue, jobs.give_what_cannot_be_pickled)
