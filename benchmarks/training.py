@@ -47,7 +47,7 @@ def main(repeats: int) -> None:
                 partial(reference.train, graph, COLA("paper").settings, 10, device), 1
             )
             assert isinstance(z, torch.Tensor)
-            plain = Labeler.from_views(graph, Views.of({"embedding": z}, {"embedding": 1}))
+            plain = Labeler.from_views(graph, Views.of_embedding(z))
             rows.append(
                 {
                     "work": "Plain baseline, Cora, ten epochs",

@@ -1,6 +1,6 @@
 """Graphshot's engine: COLA for nodes with few labels, and RAHNet for graphs with rare classes."""
 
-from engine.api.evaluate import evaluate_nodes
+from engine.api.evaluate import draw_task, evaluate_nodes
 from engine.api.labeler import Labeler
 from engine.api.saved_models import load_model
 from engine.compare.run import benchmark
@@ -9,7 +9,6 @@ from engine.data.collection import Graphs
 from engine.data.export import export_embeddings, export_predictions, write_table
 from engine.data.graph import Graph
 from engine.fewshot.cola import COLA
-from engine.labelling.episodes import draw_task
 from engine.loading.load import load, load_graph, load_graphs
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet

@@ -19,7 +19,7 @@ from app.widgets.markup import note, table, tag
 from engine import InputError
 from engine.compare import plan
 from engine.compare.results import Results
-from engine.compare.run import benchmark_steps
+from engine.compare.run import METHODS, benchmark_steps
 from engine.core import files
 from engine.labelling.episodes import PROTOCOLS
 
@@ -74,7 +74,7 @@ class CompareTab:
                 visible=kind == "nodes",
                 elem_id=f"compare-{kind}",
             )
-            for kind, names in plan.METHODS.items()
+            for kind, names in METHODS.items()
         }
         with gr.Row():
             self.runs = gr.Number(

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 
 from engine.compare.baselines.forest import Forest
-from engine.compare.plan import Variant
+from engine.compare.plan import Method, Variant
 from engine.compare.results import Run
 from engine.data.collection import Graphs
 from engine.longtail.corpus import Pretrained
@@ -17,6 +17,14 @@ from engine.numerics.layout import lay_out
 from engine.numerics.neighbours import sample_rows
 from engine.training.progress import Steps
 
+_RECIPES = ("graphsage", "oversampling", "augmentation", "class-balanced-loss", "logit-adjustment")
+METHODS = {
+    "rahnet": Method("default"),
+    "rahnet-paper": Method("paper"),
+    "rahnet-paper-stage-one": Method("paper-stage-one"),
+    **{name: Method(name) for name in (*_RECIPES, "supcon")},
+    "forest": Method(baseline=Forest),
+}
 _INSPECTED = 1_000  # training graphs behind the plots
 
 
@@ -34,10 +42,10 @@ class GraphTrial:
 
     def run(self, variant: Variant) -> Steps[Run]:
         model: RAHNet | Forest
-        if variant.recipe is None:
-            model = Forest(self.seed).fit(self.train)
+        if variant.baseline:
+            model = variant.baseline(self.seed).fit(self.train)
         else:
-            model = RAHNet(variant.recipe, self.seed, self.device, **variant.settings)
+            model = RAHNet(str(variant.recipe), self.seed, self.device, **variant.settings)
             yield from model.fit_steps(self.train, self.val, self.pretrained)
         scores = evaluate_graphs(model, self.test)
         more = {f"{group}-shot": score for group, score in scores.by_shots.items()}

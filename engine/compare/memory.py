@@ -11,25 +11,38 @@ import torch
 
 from engine.core.limits import MB
 
+_SAMPLE_SECONDS = 0.02
+
 
 @dataclass
 class Cost:
+    """What some work took.
+
+    Attributes:
+        seconds: By the clock.
+        memory_mb: The sampled peak of the whole process.
+        gpu_memory_mb: The peak that PyTorch allocated, or NaN on a CPU.
+    """
+
     seconds: float = 0.0
-    memory_mb: float = 0.0  # the whole process, sampled every 20 ms
+    memory_mb: float = 0.0
     gpu_memory_mb: float = float("nan")
 
 
 @contextmanager
 def measure(device: torch.device) -> Iterator[Cost]:
-    cost, process, done = Cost(), psutil.Process(), threading.Event()
+    """Yield a `Cost`, which is complete once the block's work on `device` has ended."""
+    cost = Cost()
+    process = psutil.Process()
+    done = threading.Event()
 
-    def watch() -> None:
+    def watch_memory() -> None:
         while True:
             cost.memory_mb = max(cost.memory_mb, process.memory_info().rss / MB)
-            if done.wait(0.02):
+            if done.wait(_SAMPLE_SECONDS):
                 return
 
-    watcher = threading.Thread(target=watch, daemon=True)
+    watcher = threading.Thread(target=watch_memory, daemon=True)
     watcher.start()
     if device.type == "cuda":
         torch.cuda.reset_peak_memory_stats(device)

@@ -1,114 +1,116 @@
 """One run of one method on one graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import torch
 
-from engine.api.evaluate import score_episodes
-from engine.api.labeler import Labeler
-from engine.compare.baselines import nodes as baselines
-from engine.compare.plan import Variant
+from engine.api.labeler import Labeler, split_settings
+from engine.compare.baselines.grace import grace
+from engine.compare.baselines.label_propagation import label_propagation
+from engine.compare.baselines.node_data import NodeData
+from engine.compare.baselines.protonet import protonet
+from engine.compare.baselines.sugrl import sugrl
+from engine.compare.baselines.supervised_gcn import supervised_gcn
+from engine.compare.plan import Method, Variant
 from engine.compare.results import Run
 from engine.core.errors import InputError
 from engine.data.graph import Graph
 from engine.fewshot.cola import COLA
-from engine.labelling.episodes import Episodes, draw_episodes, split_classes
-from engine.labelling.views import Views
+from engine.labelling.episodes import QUERIES, draw_episodes, score_episodes, split_classes
 from engine.training.progress import Progress, Steps, map_progress
 from engine.training.seeding import seeded
+
+
+def training_free(data: NodeData) -> Steps[np.ndarray]:
+    """The labeler without a model."""
+    yield Progress("Making the views")
+    return Labeler(data.graph, device=data.device).solve(data.episodes)
+
+
+METHODS = {
+    "cola": Method("default"),
+    "cola-paper": Method("paper"),
+    "training-free": Method(baseline=training_free),
+    "gcn": Method(baseline=supervised_gcn),
+    "label-propagation": Method(baseline=label_propagation),
+    "protonet": Method(baseline=protonet, needs_class_split=True),
+    "grace": Method(baseline=grace),
+    "sugrl": Method(baseline=sugrl),
+}
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """The shape of a run's tasks. `evaluate_nodes` explains each."""
+
+    n_way: int = 2
+    k_shot: int = 5
+    n_query: int = QUERIES
+    n_tasks: int = 100
+    protocol: str = "all-classes"
 
 
 @dataclass
 class NodeTrial:
     """What all methods share in one run."""
 
-    graph: Graph
-    seed: int
-    device: torch.device
-    episodes: Episodes
-    split: tuple[np.ndarray, np.ndarray, np.ndarray] | None
+    data: NodeData
 
     @classmethod
-    def draw(
-        cls,
-        graph: Graph,
-        seed: int,
-        device: torch.device,
-        n_way: int,
-        k_shot: int,
-        n_tasks: int,
-        protocol: str,
-    ) -> "NodeTrial":
-        split = split_classes(graph, n_way, seed) if protocol == "class-split" else None
+    def draw(cls, graph: Graph, tasks: Tasks, seed: int, device: torch.device) -> Self:
+        """Draw `tasks` from `graph` with the run's `seed`, to be solved on `device`."""
+        split = None
+        if tasks.protocol == "class-split":
+            split = split_classes(graph, tasks.n_way, seed)
+        tested = split.test if split else None
         episodes = draw_episodes(
-            graph, n_way, k_shot, 20, n_tasks, seed, split[2] if split else None
+            graph, tasks.n_way, tasks.k_shot, tasks.n_query, tasks.n_tasks, seed, tested
         )
-        return cls(graph, seed, device, episodes, split)
+        return cls(NodeData(graph, episodes, split, seed, device))
 
     def run(self, variant: Variant) -> Steps[Run]:
-        if variant.recipe:
-            return (yield from self._cola(variant))
-        return self._scored(
-            (yield from seeded(self._baseline(variant.name), self.seed, self.device))
-        )
+        """Train `variant`, and score it on the tasks."""
+        if variant.baseline is None:
+            return (yield from self._run_cola(variant))
+        data = replace(self.data)  # without cached features, so that each method pays for its own
+        ways = yield from seeded(variant.baseline(data), data.seed, data.device)
+        return self._scored(ways)
 
-    def _scored(self, ways: np.ndarray) -> Run:
-        scores = score_episodes(self.graph, self.episodes, ways)
-        return Run(scores.mean, scores.per_class, interval=scores.interval)
-
-    def _classes(self, who: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        if self.split is None:
-            raise InputError(
-                f"{who} needs classes set aside for training: use the class-split protocol."
-            )
-        return self.split
-
-    def _cola(self, variant: Variant) -> Steps[Run]:
-        settings, graph = dict(variant.settings), self.graph
-        if (part := settings.pop("train_on", "all")) != "all":
-            if part not in ("test-classes", "other-classes"):
-                raise InputError(
-                    f"train_on must be all, test-classes or other-classes, not '{part}'."
-                )
-            tested = np.isin(graph.targets()[0], self._classes("train_on")[2])
-            graph = graph.subgraph(np.flatnonzero(tested == (part == "test-classes")))
-        if (
-            COLA(str(variant.recipe)).settings.classifier == "logistic"
-        ):  # the paper trains on tasks like the test's
-            settings = dict(zip(("ways", "shots"), self.episodes.support.shape[1:])) | settings
-        model, curve = COLA(str(variant.recipe), self.seed, self.device, **settings), []
+    def _run_cola(self, variant: Variant) -> Steps[Run]:
+        data, recipe = self.data, str(variant.recipe)
+        changes, labeler_changes = split_settings(variant.settings)
+        training_graph = self._training_graph(changes.pop("train_on", "all"))
+        if COLA(recipe).settings.classifier == "logistic":  # the paper trains on the test's shape
+            _, ways, shots = data.episodes.support.shape
+            changes = {"ways": ways, "shots": shots} | changes
+        model = COLA(recipe, data.seed, data.device, **changes)
+        curve: list[dict[str, Any]] = []
 
         def note(record: Progress) -> Progress:
-            curve.append({"step": record.step, **record.metrics})
+            if record.metrics:
+                curve.append({"step": record.step, **record.metrics})
             return record
 
-        yield from map_progress(model.fit_steps(graph), note)
-        run = self._scored(Labeler(self.graph, model).solve(self.episodes))
-        run.settings, run.details = (
-            model.settings.model_dump(),
-            {"training": pd.DataFrame(curve)},
-        )
+        yield from map_progress(model.fit_steps(training_graph), note)
+        run = self._scored(Labeler(data.graph, model, **labeler_changes).solve(data.episodes))
+        run.settings = model.settings.model_dump() | labeler_changes
+        run.details = {"training": pd.DataFrame(curve)}
         run.more = {"true-label ratio": 100 * curve[-1].get("true-label ratio", np.nan)}
         return run
 
-    def _baseline(self, name: str) -> Steps[np.ndarray]:
-        graph, episodes = self.graph, self.episodes
-        if name == "training-free":
-            return Labeler(graph, device=self.device).solve(episodes)
-        source = baselines.graph_input(graph, self.device)
-        if name == "gcn":
-            return (yield from baselines.supervised_gcn(source, episodes))
-        if name == "label-propagation":
-            return (yield from baselines.label_propagation(source, episodes))
-        if name == "protonet":
-            if len(classes := self._classes("protonet")[0]) < 2:
-                raise InputError(
-                    f"protonet needs two training classes besides the test classes, and has {len(classes)}."
-                )
-            return (yield from baselines.protonet(source, graph, episodes, classes, self.seed))
-        embedding = yield from {"grace": baselines.grace, "sugrl": baselines.sugrl}[name](source)
-        return Labeler.from_views(
-            graph, Views.of({"embedding": embedding}, {"embedding": 1})
-        ).solve(episodes)
+    def _training_graph(self, part: str) -> Graph:
+        """The nodes that a study's `train_on` names."""
+        graph = self.data.graph
+        if part == "all":
+            return graph
+        if part not in ("test-classes", "other-classes"):
+            raise InputError(f"train_on must be all, test-classes or other-classes, not '{part}'.")
+        is_tested = np.isin(graph.targets()[0], self.data.class_split("train_on").test)
+        return graph.subgraph(np.flatnonzero(is_tested if part == "test-classes" else ~is_tested))
+
+    def _scored(self, ways: np.ndarray) -> Run:
+        scores = score_episodes(self.data.graph, self.data.episodes, ways)
+        return Run(scores.mean, scores.per_class, interval=scores.interval)

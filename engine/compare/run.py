@@ -1,37 +1,55 @@
-"""Running a benchmark."""
+"""Running a benchmark: from its arguments to its trials and variants."""
 
-import copy
 import os
 import platform
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import torch
 
-from engine.compare import plan
-from engine.compare.graphs import GraphTrial
-from engine.compare.memory import measure
-from engine.compare.nodes import NodeTrial
-from engine.compare.results import Results, Run
-from engine.core import limits
-from engine.core.errors import InputError, explain_failure
+from engine.compare import graphs, nodes, plan
+from engine.compare.results import Results, check_outputs
+from engine.compare.table import Trial, fill_table
+from engine.core.arguments import check_arguments
+from engine.core.errors import InputError, listing
 from engine.data.export import check_format
 from engine.data.graph import Graph
 from engine.labelling.episodes import check_protocol
 from engine.loading.load import load
 from engine.longtail.splits import split_for
-from engine.numerics import metrics
 from engine.training.devices import Device, pick_device
-from engine.training.progress import Progress, Steps, finish, map_progress
+from engine.training.progress import Steps, finish
+
+METHODS = {"nodes": nodes.METHODS, "graphs": graphs.METHODS}
+_PACKAGES = ("graphshot", "torch", "torch_geometric", "numpy", "scipy", "scikit-learn")
 
 
 def benchmark(data: Any, methods: Sequence[str] | str | None = None, **options: Any) -> Results:
-    """Compare methods, or the variants of a study, on a labelled graph or collection. See `benchmark_steps`."""
+    """Compare methods, or the variants of a study, on the same splits, tasks and seeds.
+
+    Args:
+        data: A labelled graph or collection, or anything that `load` takes.
+        methods: Names, as a list or with commas between. `None` is all that fit the data.
+        **options: Any of the following.
+            study: Built-in studies or YAML files, with commas between, in place of `methods`.
+            recipe: The recipe that the study changes, or that `cola` or `rahnet` uses.
+            runs: How often each method runs. Run r has the seed `seed + r` throughout.
+            n_way, k_shot, n_query, n_tasks, protocol: For one graph, as in `evaluate_nodes`.
+                There are 100 tasks a run unless told.
+            imbalance: For a collection, the long tail to simulate. `None` keeps the data's own.
+            seed: The first run's.
+            device: "cpu" or "cuda". `None` picks CUDA if there is one.
+            out: A CSV file, to which the results so far are written after each method.
+
+    Returns:
+        `table`, `per_class`, `details` and `setup`, with `markdown()` and `save(path)`.
+
+    Example:
+        print(engine.benchmark("Digits", ["cola", "gcn"], runs=2, k_shot=1).markdown())
+    """
     return finish(benchmark_steps(data, methods, **options))
 
 
@@ -42,134 +60,88 @@ def benchmark_steps(
     study: str | None = None,
     recipe: str | None = None,
     runs: int = 3,
-    n_way: int = 2,
-    k_shot: int = 5,
-    n_tasks: int = 100,
+    n_way: int | None = None,
+    k_shot: int | None = None,
+    n_query: int | None = None,
+    n_tasks: int | None = None,
     protocol: str | None = None,
     imbalance: float | None = None,
     seed: int = 0,
     device: Device = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Steps[Results]:
-    """Run `r` uses the seed `seed + r` for its split, its tasks and every model.
-
-    After each method, the results so far are written to `out` and yielded as a record's `partial`.
-    """
-    data, chosen = load(data), pick_device(device)
-    kind = "nodes" if isinstance(data, Graph) else "graphs"
-    limits.check_setting("runs", runs)
+    """`benchmark`, as progress records. After each method, `partial` holds the results so far."""
+    check_arguments(runs=runs, seed=seed)
     if out:
         check_format(Path(out), (".csv",))
+        check_outputs(Path(out))
     if study and methods:
         raise InputError("Give methods or a study, not both.")
+    data, chosen_device = load(data), pick_device(device)
+    kind = "nodes" if isinstance(data, Graph) else "graphs"
+
     planned = plan.read_studies(study, recipe) if study else None
     if planned and planned.kind != kind:
         raise InputError(
             f"The study '{study}' is for {planned.kind}, and {data.name} has {kind} to classify."
         )
-    protocol = protocol or (planned and planned.protocol) or "all-classes"
-    check_protocol(protocol)
-    variants = planned.variants if planned else plan.methods(kind, methods, protocol)
+    if planned and planned.protocol:
+        if protocol not in (None, planned.protocol):
+            raise InputError(f"The study '{study}' needs the {planned.protocol} protocol.")
+        protocol = planned.protocol
+    if planned:
+        variants = planned.variants
+    else:
+        variants = plan.choose_methods(METHODS[kind], methods, recipe, protocol == "class-split")
 
     seeds = list(range(seed, seed + runs))
-    trials: list[NodeTrial] | list[GraphTrial]
-    setup: dict[str, Any] = {"data": repr(data), "study": study, "seeds": seeds}
+    shape = {"n_way": n_way, "k_shot": k_shot, "n_query": n_query, "n_tasks": n_tasks}
+    shape = {name: value for name, value in shape.items() if value is not None}
+    trials: list[Trial]
     if isinstance(data, Graph):
         if imbalance is not None:
             raise InputError(
-                f"An imbalance is simulated on a collection, and {data.name} is one graph. Leave it out."
+                f"An imbalance is simulated on a collection, and {data.name} is one graph. "
+                "Leave it out."
             )
-        trials = [
-            NodeTrial.draw(data, each, chosen, n_way, k_shot, n_tasks, protocol) for each in seeds
-        ]
-        setup |= {"protocol": protocol, "n_way": n_way, "k_shot": k_shot, "tasks a run": n_tasks}
+        tasks = nodes.Tasks(**shape, protocol=protocol or "all-classes")  # type: ignore[arg-type]
+        check_protocol(tasks.protocol)
+        trials = [nodes.NodeTrial.draw(data, tasks, each, chosen_device) for each in seeds]
+        design = {"measure": "accuracy"} | asdict(tasks)
     else:
+        if shape or protocol:
+            given = listing([*shape, "protocol"] if protocol else shape)
+            raise InputError(f"{data.name} is a collection, which has no tasks. Leave out {given}.")
         # A study's variants share each run's pre-trained retriever. A method pays for its own.
         trials = [
-            GraphTrial(*split_for(data, imbalance, s), s, chosen, s == seed, {} if study else None)
-            for s in seeds
-        ]
-        setup |= {"imbalance": imbalance}
-    results, rows = Results(setup | _environment(chosen) | {"settings": {}}), []
-
-    finished: dict[str, tuple[dict[str, Any], list[Run]]] = {}  # variants that are alike run once
-    for number, variant in enumerate(variants, 1):
-        if (key := repr((variant.recipe or variant.name, variant.settings))) not in finished:
-            finished[key] = yield from _run_all(
-                variant, trials, chosen, f"{variant.name} ({number} of {len(variants)})"
+            graphs.GraphTrial(
+                *split_for(data, imbalance, each),
+                seed=each,
+                device=chosen_device,
+                inspect=each == seed,
+                pretrained={} if study else None,
             )
-        row, done = finished[key]
-        rows.append({"method": variant.name} | row)
-        if done:
-            _keep(results, variant.name, done)
-        table = pd.DataFrame(rows)
-        last = [
-            column
-            for column in ("seconds", "memory_mb", "gpu_memory_mb", "note")
-            if column in table
+            for each in seeds
         ]
-        table = table[[*table.columns.drop(last), *last]]
-        results.table = (
-            table if chosen.type == "cuda" else table.drop(columns="gpu_memory_mb", errors="ignore")
-        )
-        if out:
-            results.save(Path(out))
-        yield Progress("Methods finished", number, len(variants), partial=copy.deepcopy(results))
-    return results
+        design = {"measure": "balanced accuracy", "imbalance": imbalance}
 
-
-def _run_all(
-    variant: plan.Variant,
-    trials: Sequence[NodeTrial | GraphTrial],
-    device: torch.device,
-    title: str,
-) -> Steps[tuple[dict[str, Any], list[Run]]]:
-    """A variant's row and runs. Its failure is a row too, so that the others go on."""
-    done: list[Run] = []
-
-    def titled(record: Progress) -> Progress:
-        return replace(
-            record, phase=f"{title}, run {len(done) + 1} of {len(trials)}: {record.phase}"
-        )
-
-    try:
-        with measure(device) as cost:
-            for trial in trials:
-                yield titled(Progress("starting"))
-                done.append((yield from map_progress(trial.run(variant), titled)))
-    except Exception as error:
-        return {
-            "accuracy": np.nan,
-            "interval": np.nan,
-            "note": f"Not run: {explain_failure(error)}",
-        }, []
-    scores = [run.accuracy for run in done]
-    row = {
-        "accuracy": np.mean(scores),
-        "interval": metrics.interval(scores) if len(done) > 1 else done[0].interval,
+    setup = {
+        "data": repr(data),
+        "study": study,
+        "recipe": variants[0].recipe if planned else recipe,
+        "seeds": seeds,
     }
-    row |= pd.DataFrame([run.more for run in done]).mean().to_dict()
-    return row | vars(cost) | {"seconds": cost.seconds / len(done), "note": ""}, done
-
-
-def _keep(results: Results, name: str, runs: list[Run]) -> None:
-    per_class = pd.concat([run.per_class for run in runs], axis=1).mean(axis=1)
-    results.per_class = pd.concat([results.per_class, per_class.rename(name)], axis=1)
-    results.setup["settings"][name] = runs[0].settings
-    for title, table in runs[0].details.items():
-        results.details[title] = pd.concat(
-            [results.details.get(title), table.assign(method=name)], ignore_index=True
-        )
+    results = Results(setup | design | _environment(chosen_device) | {"settings": {}})
+    return (yield from fill_table(results, variants, trials, chosen_device, out))
 
 
 def _environment(device: torch.device) -> dict[str, Any]:
     versions = {"python": platform.python_version()}
-    for package in ("graphshot", "torch", "torch_geometric", "numpy", "scipy", "scikit-learn"):
-        found = next(iter(metadata.distributions(name=package)), None)
-        versions[package] = found.version if found else "not installed"
-    hardware = (
-        torch.cuda.get_device_name(device)
-        if device.type == "cuda"
-        else f"the CPU (threads: {torch.get_num_threads()})"
-    )
+    for package in _PACKAGES:
+        installed = next(iter(metadata.distributions(name=package)), None)
+        versions[package] = installed.version if installed else "not installed"
+    if device.type == "cuda":
+        hardware = torch.cuda.get_device_name(device)
+    else:
+        hardware = f"the CPU (threads: {torch.get_num_threads()})"
     return {"hardware": hardware, "versions": versions}

@@ -29,6 +29,7 @@ STEPS: dict[str, type[Step]] = {
 
 T = TypeVar("T", bound=Step)
 _SPREAD_SAMPLE = 20_000  # rows
+_FIT_SAMPLE = 1_000  # rows enough to see whether steps suit other data
 _LEAST_SPREAD = 1e-6
 _DENSE_FROM = 0.2  # past this share of filled cells a dense product is faster, and no larger
 
@@ -84,6 +85,16 @@ class Features:
         source = Source(attributes, self.scaling)
         blocks = {name: step.transform(source) for name, step in self.steps.items()}
         return self._joined(blocks, len(source))
+
+    def check_fits(self, attributes: Attributes) -> None:
+        """Raise an `InputError` with the reason, unless these steps suit `attributes`."""
+        sample = attributes.take(sample_rows(len(attributes), _FIT_SAMPLE).numpy())
+        self.transform(sample)
+        if not self.size and Features(self.scaling).fit_transform(sample).shape[1]:
+            raise InputError(
+                "The model was trained on data without features, so it would ignore the columns "
+                "that this data has. Train a model on this data."
+            )
 
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """What `restore` needs: a JSON value, and arrays named "step.field"."""

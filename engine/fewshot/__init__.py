@@ -1,1 +1,1 @@
-"""Few-shot node classification: COLA, the labeler and their evaluation."""
+"""Few-shot node classification: COLA, its encoders, and the views of a graph's nodes."""

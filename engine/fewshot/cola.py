@@ -8,84 +8,122 @@ from torch import Tensor, nn
 
 from engine.core.errors import InputError
 from engine.data.graph import Graph
+from engine.features.categories import Categories
 from engine.features.pipeline import Features
-from engine.fewshot.encoder import GCN, GraphInput
+from engine.features.words import Words
+from engine.fewshot.encoders import Encoder
+from engine.fewshot.propagation import Propagation
 from engine.fewshot.settings import RECIPES, ColaSettings
-from engine.fewshot.structure import STRUCTURE_WIDTH, structure_features
-from engine.fewshot.training import train_encoder
+from engine.fewshot.spectral import SPECTRAL_WIDTH, spectral_features
+from engine.fewshot.training import Training, new_encoder
 from engine.loading.load import load_graph
-from engine.numerics.sparse import Matrix, Sparse
+from engine.numerics.sparse import Matrix, to_device
 from engine.store.model import Model
-from engine.training.devices import pick_device
+from engine.training.devices import Device, pick_device
 from engine.training.progress import Steps, finish
 from engine.training.seeding import seeded
 
 
 class COLA(Model[ColaSettings]):
-    """A node encoder that learns from tasks which it builds for itself, without labels."""
+    """A node encoder that learns from tasks which it builds for itself, without labels.
+
+    Example:
+        model = engine.COLA(seed=1, steps=200).fit(graph)
+        labeler = engine.Labeler(graph, model)
+    """
 
     settings_type = ColaSettings
     recipes = RECIPES
     task = "few-shot node classification"
 
     def fit(self, graph: Graph) -> Self:
-        """Train on a graph. Its labels are not read."""
+        """Train, and return this model.
+
+        Args:
+            graph: A `Graph`, or anything that `load_graph` takes. Its labels are not read.
+
+        Example:
+            model = engine.COLA().fit("Digits")
+        """
         return finish(self.fit_steps(graph, watch=False))
 
     def fit_steps(self, graph: Graph, watch: bool = True) -> Steps[Self]:
-        """`fit`, as progress records. Stopped early, it leaves the model as it was.
+        """`fit`, as a generator of progress records. Stopped early, it leaves the model as it was.
 
-        With `watch`, the records of a labelled graph show the true-label ratio. It never affects training.
+        Args:
+            graph: As for `fit`.
+            watch: Whether the records of a labelled graph show the true-label ratio. That never
+                affects training.
+
+        Example:
+            for record in model.fit_steps(graph):
+                print(record.step, record.metrics["loss"])
         """
         device = pick_device(self.device)
         return seeded(self._train(load_graph(graph), watch, device), self.seed, device)
+
+    @torch.no_grad()
+    def embed(self, graph: Graph, device: Device = None) -> Tensor:
+        """The trained encoder's output, before the projection head.
+
+        Args:
+            graph: As for `fit`. It needs the columns that the model was trained on.
+            device: Where to work, if not on the model's own device.
+
+        Returns:
+            [nodes, width], on the CPU.
+
+        Example:
+            engine.export_embeddings(graph, model.embed(graph), "vectors.csv")
+        """
+        graph, device = load_graph(graph), pick_device(device or self.device)
+        encoder = self.encoder_on(device)
+        features = or_spectral(self.features["nodes"].transform(graph.attributes), graph, device)
+        x = encoder.inputs(to_device(features, device))
+        return encoder(x, Propagation(graph.adjacency, device)).cpu()
+
+    def encoder_on(self, device: torch.device) -> Encoder:
+        """A copy of the trained encoder on `device`, so that the model itself stays on the CPU."""
+        return copy.deepcopy(self._trained()).to(device)
+
+    def check_fits(self, data: Any) -> None:
+        """Raise an `InputError` with the reason, unless the model suits the graph `data`."""
+        self._trained()
+        if not isinstance(data, Graph):
+            raise InputError(
+                f"A COLA model labels the nodes of one graph, and {data.name} is a collection."
+            )
+        self.features["nodes"].check_fits(data.attributes)
 
     def _train(self, graph: Graph, watch: bool, device: torch.device) -> Steps[Self]:
         if len(graph) < 2:
             raise InputError(f"{graph.name} has only one node. Training needs at least two.")
         settings = self._settings_for(graph.catalog_name)
         features = Features(settings.scaling)
-        x = or_structure(features.fit_transform(graph.attributes), graph, device)
-        y = graph.targets()[0] if watch and graph.labels else None
-        self.network = yield from train_encoder(x, graph.adjacency, settings, device, y)
-        self.settings, self.features, self.scores = settings, {"nodes": features}, {}
+        x = or_spectral(features.fit_transform(graph.attributes), graph, device)
+        watched = graph.targets()[0] if watch and graph.labels else None
+        encoder = yield from Training(x, graph.adjacency, settings, device, watched).run()
+
+        self.network = encoder
+        self.settings = settings
+        self.features = {"nodes": features}
+        self.scores = {}
         self.trained_on = f"{graph.name}: {len(graph):,} nodes, {graph.num_edges:,} edges"
         return self
 
-    def prepare(self, graph: Graph) -> tuple[GCN, GraphInput, Tensor | Sparse]:
-        """The encoder, its input, and the features before any reduction, on the model's device."""
-        encoder, device = self._trained(), pick_device(self.device)
-        x = or_structure(self.features["nodes"].transform(graph.attributes), graph, device)
-        encoder, source = copy.deepcopy(encoder).to(device), GraphInput(x, graph.adjacency, device)
-        raw = source.x
-        if encoder.reduction:
-            source.x = encoder.reduction(raw)
-        return encoder, source, raw
-
-    @torch.no_grad()
-    def embed(self, graph: Graph) -> Tensor:
-        """The trained encoder on the whole graph, before the projection head: a row a node, on the CPU."""
-        encoder, source, _ = self.prepare(load_graph(graph))
-        return encoder(source).cpu()
-
-    def check_fits(self, data: Graph) -> None:
-        self.prepare(data)
-
     def _restore(self, config: dict[str, Any], tensors: dict[str, Tensor]) -> nn.Module:
-        s = self.settings
-        return GCN(
-            self.features["nodes"].size or STRUCTURE_WIDTH, s.widths, s.dropout, s.components
-        )
+        return new_encoder(self.features["nodes"].size or SPECTRAL_WIDTH, self.settings)
 
     def _card_notes(self) -> str:
-        steps = self.features["nodes"]
-        kept = (
-            " It contains the words and category values of its data."
-            if {"words", "categories"} & set(steps.steps)
-            else ""
-        )
-        return f"It embeds nodes, and was trained without labels.{kept}"
+        notes = ["It embeds nodes, and was trained without labels."]
+        features = self.features["nodes"]
+        if features.step(Words) or features.step(Categories):
+            notes.append("It contains the words and category values of its data.")
+        return " ".join(notes)
 
 
-def or_structure(x: Matrix, graph: Graph, device: torch.device) -> Matrix:
-    return x if x.shape[1] else structure_features(graph.adjacency, device).cpu().numpy()
+def or_spectral(features: Matrix, graph: Graph, device: torch.device) -> Matrix:
+    """`features`; or if they have no column, those that the edges of `graph` give on `device`."""
+    if features.shape[1]:
+        return features
+    return spectral_features(graph.adjacency, device).cpu().numpy()

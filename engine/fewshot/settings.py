@@ -8,6 +8,7 @@ from pydantic import Field
 
 from engine.core.errors import InputError
 from engine.core.settings import Settings, choice, number
+from engine.fewshot.encoders import ENCODERS
 
 RECIPES = Path(__file__).parent / "recipes"
 _MOST_DROPPED = 0.95
@@ -26,7 +27,7 @@ class ColaSettings(Settings):
     )
 
     # The encoder
-    encoder: Literal["gcn"] = choice("gcn", "The kind of encoder")
+    encoder: Literal[*ENCODERS] = choice("gcn", "The kind of encoder")  # type: ignore[valid-type]
     widths: list[Width] = choice([128], "The width of each layer", min_length=1, max_length=6)
     dropout: float = number(0.0, 0, _MOST_DROPPED, "Dropout between layers")
     momentum: float = number(0.9, 0, 1, "The share of its weights that the momentum encoder keeps")

@@ -1,100 +1,179 @@
-"""N-way k-shot tasks drawn from a graph's true labels."""
+"""N-way k-shot tasks drawn from true labels, and their scores."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol, Self, get_args
 
 import numpy as np
+import pandas as pd
 
 from engine.core import limits
+from engine.core.arguments import check_arguments
 from engine.core.errors import InputError
-from engine.data.graph import Graph
+from engine.numerics import metrics
 
-Protocol = Literal["all-classes", "class-split"]
-PROTOCOLS = ("all-classes", "class-split")
-_PAPER_TEST_CLASSES = {
-    7: 2,
-    6: 2,
-    10: 3,
-    15: 5,
-    40: 10,
-    70: 15,
-}  # by number of classes: Table 5 of the paper
+TaskProtocol = Literal["all-classes", "class-split"]
+PROTOCOLS = get_args(TaskProtocol)
+QUERIES = 20  # a class in a task, as in the paper
+_PAPER_TEST_CLASSES = {7: 2, 6: 2, 10: 3, 15: 5, 40: 10, 70: 15}  # by all classes: its Table 5
+_TEST_SHARE = 0.3  # of any other number of classes
+
+
+class Labelled(Protocol):
+    """Data whose true classes are known, at least in part."""
+
+    name: str
+
+    def targets(self) -> tuple[np.ndarray, list[str]]:
+        """Each item's class number, -1 where it is unknown, and the class names."""
 
 
 @dataclass
 class Episodes:
-    classes: np.ndarray  # [tasks, ways], class numbers
-    support: np.ndarray  # [tasks, ways, shots], node rows
-    query: np.ndarray  # [tasks, ways, queries]
+    """Tasks of one shape.
+
+    Attributes:
+        classes: [tasks, ways], class numbers.
+        support: [tasks, ways, shots], the rows that are labelled.
+        query: [tasks, ways, queries], the rows that are scored.
+    """
+
+    classes: np.ndarray
+    support: np.ndarray
+    query: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """The tasks of all `parts`, cut to the fewest queries that any has."""
+        queries = min(part.query.shape[2] for part in parts)
+        return cls(
+            np.concatenate([part.classes for part in parts]),
+            np.concatenate([part.support for part in parts]),
+            np.concatenate([part.query[..., :queries] for part in parts]),
+        )
+
+
+@dataclass
+class ClassSplit:
+    """Class numbers set aside for each purpose."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+@dataclass
+class TaskScores:
+    """Accuracy over tasks, in percent.
+
+    Attributes:
+        mean: Over all queries.
+        interval: Half the width of the 95% interval of `mean`.
+        per_class: By true class.
+        confusion: Counts, with a row for each true class.
+    """
+
+    mean: float
+    interval: float
+    per_class: pd.Series
+    confusion: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"Accuracy {self.mean:.1f} ± {self.interval:.1f}%"
 
 
 def check_protocol(protocol: str) -> None:
+    """Refuse a `protocol` that is not one of `PROTOCOLS`."""
     if protocol not in PROTOCOLS:
         raise InputError(f"The protocol must be 'all-classes' or 'class-split', not '{protocol}'.")
 
 
-def split_classes(graph: Graph, n_way: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Training, validation and test classes, drawn at random in the paper's proportions."""
-    count = len(set(graph.labels.values()))
-    held = max(n_way, _PAPER_TEST_CLASSES.get(count, round(0.3 * count)))
-    if held > count:
-        raise InputError(
-            f"{n_way} ways need {n_way} classes, and {graph.name} has {count}. Ask for fewer ways."
-        )
+def split_classes(data: Labelled, n_way: int, seed: int) -> ClassSplit:
+    """Split the classes of `data` at random, in the paper's proportions, for `n_way` tasks."""
+    check_arguments(n_way=n_way)
+    count = len(data.targets()[1])
+    tested = max(n_way, _PAPER_TEST_CLASSES.get(count, round(_TEST_SHARE * count)))
+    _check_ways(data, n_way, count)
+    two_are_left_to_train = count >= 2 * tested + 2
+    validated = tested if two_are_left_to_train else 0
     order = np.random.default_rng(seed).permutation(count)
-    validation = held if count >= 2 * held + 2 else 0
-    return order[held + validation :], order[held : held + validation], order[:held]
+    test, validation, train = np.split(order, [tested, tested + validated])
+    return ClassSplit(train, validation, test)
 
 
 def draw_episodes(
-    graph: Graph,
+    data: Labelled,
     n_way: int,
     k_shot: int,
-    n_query: int = 20,
+    n_query: int = QUERIES,
     n_tasks: int = 1000,
     seed: int = 0,
     classes: np.ndarray | None = None,
 ) -> Episodes:
-    """Draw from `classes`, or from all. Classes too small for a task sit out.
+    """Draw tasks at random. A class that is too small for one sits out.
 
-    Where too few classes can spare `n_query` nodes, every class gives fewer.
+    Args:
+        data: Gives the true classes.
+        n_way: Classes in a task.
+        k_shot: Labelled items a class.
+        n_query: Scored items a class. Where too few classes can spare so many, all give fewer.
+        n_tasks: How many tasks.
+        seed: Fixes the draw.
+        classes: The class numbers to draw from, if not all.
     """
-    for name, value in (
-        ("n_way", n_way),
-        ("k_shot", k_shot),
-        ("n_query", n_query),
-        ("n_tasks", n_tasks),
-        ("seed", seed),
-    ):
-        limits.check_setting(name, value)
-    y, names = graph.targets()
+    check_arguments(n_way=n_way, k_shot=k_shot, n_query=n_query, n_tasks=n_tasks, seed=seed)
+    y, names = data.targets()
     if not names:
         raise InputError(
-            f"{graph.name} has no known labels to draw tasks from. Load it with a label column."
+            f"{data.name} has no known labels to draw tasks from. Load it with a label column."
         )
-    classes = np.arange(len(names)) if classes is None else classes
-    if n_way > len(classes):
-        raise InputError(
-            f"{n_way} ways need {n_way} classes, and {graph.name} has {len(classes)} to draw from. Ask for fewer ways."
-        )
+    if classes is None:
+        classes = np.arange(len(names))
+    _check_ways(data, n_way, len(classes))
     sizes = np.bincount(y[y >= 0], minlength=len(names))[classes]
     spare = np.sort(sizes)[-n_way] - k_shot
     if spare < 1:
         raise InputError(
-            f"{n_way}-way {k_shot}-shot tasks need {n_way} classes of at least {k_shot + 1:,} labelled nodes, and "
-            f"{graph.name} has {(sizes > k_shot).sum()}; its largest has {sizes.max():,}. Ask for fewer shots or ways."
+            f"{n_way}-way {k_shot}-shot tasks need {n_way} classes of at least {k_shot + 1:,} "
+            f"labelled nodes, and {data.name} has {(sizes > k_shot).sum()}; its largest has "
+            f"{sizes.max():,}. Ask for fewer shots or ways."
         )
-    size = k_shot + min(n_query, spare)
-    limits.check_size("values in a dense matrix", n_tasks * n_way * size, "This set of tasks")
+    drawn_a_class = k_shot + min(n_query, spare)
+    drawn_in_all = n_tasks * n_way * drawn_a_class
+    limits.check_size("values in a dense matrix", drawn_in_all, "This set of tasks")
+
     random = np.random.default_rng(seed)
-    ways = random.permuted(np.tile(classes[sizes >= size], (n_tasks, 1)), axis=1)[:, :n_way]
+    large_enough = classes[sizes >= drawn_a_class]
+    ways = random.permuted(np.tile(large_enough, (n_tasks, 1)), axis=1)[:, :n_way]
     members = {number: np.flatnonzero(y == number) for number in np.unique(ways)}
-    nodes = np.array([random.choice(members[number], size, replace=False) for number in ways.flat])
-    nodes = nodes.reshape(n_tasks, n_way, size)
-    return Episodes(ways, nodes[..., :k_shot], nodes[..., k_shot:])
+    drawn = [random.choice(members[number], drawn_a_class, replace=False) for number in ways.flat]
+    rows = np.array(drawn).reshape(n_tasks, n_way, drawn_a_class)
+    return Episodes(ways, support=rows[..., :k_shot], query=rows[..., k_shot:])
 
 
-def draw_task(graph: Graph, n_way: int, k_shot: int, seed: int = 0) -> dict[str, str]:
-    """One support set, as labels to pass to `Labeler.predict`."""
-    rows = draw_episodes(graph, n_way, k_shot, 1, 1, seed).support.flat
-    return {graph.ids[row]: graph.labels[graph.ids[row]] for row in rows}
+def score_episodes(
+    data: Labelled, episodes: Episodes, ways: np.ndarray, groups: int | None = None
+) -> TaskScores:
+    """Score a method's answers.
+
+    Args:
+        data: Gives the class names.
+        episodes: The tasks.
+        ways: [tasks, ways, queries], the way chosen for each query.
+        groups: The interval is over so many equal runs of tasks, or else over the tasks.
+    """
+    tasks = len(ways)
+    truth = np.broadcast_to(episodes.classes[..., None], ways.shape)
+    predicted = np.take_along_axis(episodes.classes, ways.reshape(tasks, -1), axis=1)
+    right = truth.reshape(tasks, -1) == predicted
+    percents = 100 * right.reshape(groups or tasks, -1).mean(axis=1)
+    counts = metrics.confusion(truth, predicted, data.targets()[1])
+    interval = metrics.interval(percents)
+    return TaskScores(float(percents.mean()), interval, metrics.per_class(counts), counts)
+
+
+def _check_ways(data: Labelled, n_way: int, classes: int) -> None:
+    if n_way > classes:
+        raise InputError(
+            f"{n_way} ways need {n_way} classes, and {data.name} has {classes} to draw from. "
+            "Ask for fewer ways."
+        )

@@ -1,45 +1,118 @@
-"""Which nodes to label next."""
+"""Which items to label next: those that stand for the most that no label covers."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-_RESTARTS, _ROUNDS = 4, 8
+from engine.labelling.classifier import Classifier
+from engine.labelling.settings import LabelerSettings
+from engine.labelling.support import Support
+from engine.labelling.views import Views
+from engine.numerics.neighbours import sample_rows
+from engine.training.seeding import fixed_generator
+
+_RESTARTS = 4  # of k-means
+_ROUNDS = 8
+_LEAST_DOUBT = 0.01  # so that a sure item still counts for something
 
 
-def representatives(
-    points: Tensor, fixed: Tensor, weights: Tensor, free: Tensor, count: int
-) -> list[int]:
-    """Rows of `points` at the centres of `count` clusters that the `fixed` centres leave uncovered.
+def suggest_rows(
+    views: Views,
+    support: Support,
+    classifier: Classifier | None,
+    free: Tensor,
+    count: int,
+    settings: LabelerSettings,
+) -> Tensor:
+    """Up to `count` rows worth labelling, best first.
 
-    Weighted k-means on unit vectors, in which the labelled nodes are centres that cannot move. Only rows where
-    `free` holds are chosen, and those that stand for the most come first.
+    Args:
+        views: The items' views.
+        support: The labels so far.
+        classifier: Fitted on them, if they span two classes.
+        free: [items], whether each may be suggested.
+        count: How many to suggest.
+        settings: The labeler's.
     """
-    generator = torch.Generator().manual_seed(0)
-    covered = (points @ fixed.T).amax(1) if len(fixed) else torch.full((len(points),), -1.0)
+    pool = _pool(free, count, settings.suggestion_pool)
+    if not len(pool):
+        return pool
+    view_weights = classifier.view_weights if classifier else None
+    points = views.blended(pool, view_weights)
+    labelled = views.blended(support.rows, view_weights)
+    weights = points.any(dim=1).float()  # an item about which nothing is known stands for none
+    if classifier:
+        weights *= _doubt(classifier, pool, settings)
+    centres = uncovered_centres(points, labelled, weights, min(count, int(free[pool].sum())))
+    return pool[_nearest_free(centres, points, free[pool])]
 
-    nearest, seeds = covered.expand(_RESTARTS, -1), []
-    for _ in range(count):  # k-means++, for all restarts at once
-        picks = torch.multinomial(
-            weights * (1 - nearest).clamp(min=0) + 1e-9, 1, generator=generator
-        )[:, 0]
-        seeds.append(points[picks])
-        nearest = nearest.maximum(seeds[-1] @ points.T)
-    centres = torch.stack(seeds, dim=1)
+
+def uncovered_centres(points: Tensor, fixed: Tensor, weights: Tensor, count: int) -> Tensor:
+    """Weighted k-means on unit vectors, beside centres that cannot move.
+
+    It maximises the gain Σ_i w_i · relu(max_c c · p_i − max_f f · p_i).
+
+    Args:
+        points: [points, d].
+        fixed: [fixed, d].
+        weights: [points].
+        count: How many centres to add.
+
+    Returns:
+        [count, d], the one that gains the most first.
+    """
+    covered = torch.full((len(points),), -1.0)
+    if len(fixed):
+        covered = (points @ fixed.T).amax(dim=1)
+    centres = _k_means_plus_plus(points, covered, weights, count)  # [restarts, count, d]
     for _ in range(_ROUNDS):
-        likeness, cluster = (points @ centres.mT).max(2)
-        pull = torch.zeros(_RESTARTS, count, len(points)).scatter_(
-            1, cluster[:, None], (weights * (likeness > covered))[:, None]
-        )
-        centres = F.normalize(pull @ points + 1e-6 * centres, dim=2)
-    gains = weights * (likeness - covered).clamp(min=0)
-    best = int(gains.sum(1).argmax())
-    order = torch.bincount(cluster[best], gains[best], minlength=count).argsort(
-        descending=True, stable=True
-    )
+        likeness, cluster = (points @ centres.mT).max(dim=2)
+        pull = weights * (likeness > covered)
+        membership = torch.zeros(_RESTARTS, count, len(points))
+        membership.scatter_(1, cluster[:, None], pull[:, None])
+        centres = F.normalize(membership @ points + 1e-6 * centres, dim=2)  # an empty one stays
 
+    gains = weights * (likeness - covered).clamp(min=0)
+    best = int(gains.sum(dim=1).argmax())
+    gain_of_centre = torch.bincount(cluster[best], gains[best], minlength=count)
+    return centres[best, gain_of_centre.argsort(descending=True, stable=True)]
+
+
+def _pool(free: Tensor, count: int, size: int) -> Tensor:
+    """A fixed sample of all items; or of the free ones, once that sample is nearly used up."""
+    pool = sample_rows(len(free), size)
+    if free[pool].sum() >= 2 * count:
+        return pool
+    free_rows = free.nonzero()[:, 0]
+    return free_rows[sample_rows(len(free_rows), size)]
+
+
+def _doubt(classifier: Classifier, rows: Tensor, settings: LabelerSettings) -> Tensor:
+    """(1 − the margin between the two likeliest classes), phased in over one label a class."""
+    first, second = classifier.probabilities(rows).topk(2).values.T
+    shots = len(classifier.support.y) / len(classifier.classes)
+    power = min(1.0, max(0.0, shots - settings.doubt_from_shots))
+    return (1 + _LEAST_DOUBT - first + second) ** power
+
+
+def _k_means_plus_plus(points: Tensor, covered: Tensor, weights: Tensor, count: int) -> Tensor:
+    """Draw each starting centre in proportion to its distance from those there already."""
+    generator = fixed_generator()
+    likeness = covered.expand(_RESTARTS, -1)
+    centres = []
+    for _ in range(count):
+        odds = weights * (1 - likeness).clamp(min=0) + 1e-9
+        drawn = points[torch.multinomial(odds, 1, generator=generator)[:, 0]]
+        centres.append(drawn)
+        likeness = likeness.maximum(drawn @ points.T)
+    return torch.stack(centres, dim=1)
+
+
+def _nearest_free(centres: Tensor, points: Tensor, free: Tensor) -> list[int]:
+    """For each centre in turn, the nearest point that is free and not yet taken."""
     chosen, free = [], free.clone()
-    for closeness in centres[best, order] @ points.T:
-        chosen.append(int(closeness.masked_fill(~free, -torch.inf).argmax()))
-        free[chosen[-1]] = False
+    for likeness in centres @ points.T:
+        row = int(likeness.masked_fill(~free, -torch.inf).argmax())
+        chosen.append(row)
+        free[row] = False
     return chosen

@@ -7,7 +7,7 @@ import engine
 from benchmarks.planted import planted_graph, planted_graphs
 from engine import InputError
 from engine.compare import plan
-from engine.compare.run import benchmark_steps
+from engine.compare.run import METHODS, benchmark_steps
 from engine.longtail import rahnet
 from tests.support.needs import QUICK_RAHNET
 
@@ -20,7 +20,7 @@ def collection():
 def test_every_node_method_learns():
     graph = planted_graph(150, 900, features=16, classes=5, homophily=0.85, signal=3)
     table = engine.benchmark(graph, runs=1, n_tasks=10, protocol="class-split").table
-    assert table["method"].tolist() == list(plan.METHODS["nodes"])
+    assert table["method"].tolist() == list(METHODS["nodes"])
     assert (table["accuracy"] > 80).all(), table
     assert (table[["seconds", "memory_mb"]] > 0).all(axis=None)
 
@@ -32,7 +32,7 @@ def test_every_graph_method_learns(collection, monkeypatch):
         lambda self, *given, start=rahnet.RAHNet.__init__: start(self, *given, **quick),
     )
     results = engine.benchmark(collection, runs=1, imbalance=4)
-    assert results.table["method"].tolist() == list(plan.METHODS["graphs"])
+    assert results.table["method"].tolist() == list(METHODS["graphs"])
     assert (results.table["accuracy"] > 75).all(), results.table
     assert set(results.details) == {"weight-norms", "retrieval-shares", "tail-map"}
 
@@ -86,12 +86,38 @@ def test_sharing_a_pretrained_retriever_changes_no_result(collection):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"methods": "forest"}, "no method 'forest' for nodes"),
+        ({"methods": "forest"}, "no method 'forest'"),
         ({"study": "rahnet-parts"}, "is for graphs"),
         ({"protocol": "x"}, "protocol"),
         ({"runs": 0}, "runs"),
+        ({"methods": "gcn", "recipe": "paper"}, "Leave the recipe out"),
+        ({"study": "cola-nodes", "protocol": "all-classes"}, "needs the class-split"),
     ],
 )
 def test_bad_requests(graph, options, message):
     with pytest.raises(InputError, match=message):
         engine.benchmark(graph, **options)
+
+
+def test_a_recipe_without_a_study_is_the_recipe_of_the_default_method(graph, write):
+    recipe = str(write("mine.yaml", "steps: 3\n"))
+    results = engine.benchmark(graph, "cola", recipe=recipe, runs=1, n_tasks=5)
+    assert results.setup["settings"]["cola"]["steps"] == 3
+    assert (results.setup["measure"], results.setup["protocol"]) == ("accuracy", "all-classes")
+
+
+def test_a_collection_refuses_the_shape_of_a_task(collection):
+    with pytest.raises(InputError, match="no tasks"):
+        engine.benchmark(collection, "forest", k_shot=1)
+
+
+def test_results_replace_earlier_results_and_nothing_else(graph, write, tmp_path):
+    def run(name):
+        engine.benchmark(graph, "label-propagation", runs=1, n_tasks=5, out=tmp_path / name)
+
+    own = write("net.json", '{"nodes": []}')
+    with pytest.raises(InputError, match=r"overwrite .*net\.json"):
+        run("net.csv")
+    assert own.read_text() == '{"nodes": []}'
+    run("scores.csv")
+    run("scores.csv")

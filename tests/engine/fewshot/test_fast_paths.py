@@ -10,14 +10,16 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import reference
-from engine.compare.baselines import nodes as baselines
+from engine.compare.baselines.grace import grace_loss
 from engine.fewshot import meta_tasks
-from engine.fewshot.encoder import GCN, GraphInput
-from engine.fewshot.structure import structure_features
-from engine.labelling.linear import _ridge, fit_logistic
+from engine.fewshot.encoders.gcn import GCN
+from engine.fewshot.propagation import Propagation
+from engine.fewshot.spectral import spectral_features
+from engine.labelling.logistic import fit_logistic
+from engine.labelling.ridge import leave_one_out, ridge_weights
 from engine.numerics import neighbours
 from engine.numerics.components import principal_axes
-from engine.numerics.sparse import Sparse
+from engine.numerics.sparse import Sparse, to_device
 from engine.training.devices import CPU
 
 SEEDS = st.integers(0, 10_000)
@@ -62,7 +64,7 @@ def test_the_encoder_and_its_gradient_are_pygs(seed, sparse):
     for weight, conv in zip(fast.weights, slow.convs):
         conv.lin.weight.data = weight.data.T.clone()
     edges = adjacency.tocoo()
-    ours = fast(GraphInput(x if sparse else x.toarray(), adjacency, CPU))
+    ours = fast(to_device(x if sparse else x.toarray(), CPU), Propagation(adjacency, CPU))
     theirs = slow(
         torch.tensor(x.toarray()),
         torch.tensor(np.stack(edges.coords)).long(),
@@ -91,16 +93,27 @@ def test_a_product_with_other_values_has_the_right_gradient(seed):
 @given(seed=SEEDS)
 def test_one_layer_on_a_pools_neighbourhood_is_the_layer_on_the_whole_graph(seed):
     (x, adjacency), pool, layer = random_graph(seed), np.array([1, 4, 5]), GCN(7, [3])
-    torch.testing.assert_close(
-        layer(GraphInput(x, adjacency, CPU, pool)), layer(GraphInput(x, adjacency, CPU))[pool]
-    )
+    part, sources = Propagation.into(pool, adjacency, CPU)
+    whole = layer(to_device(x, CPU), Propagation(adjacency, CPU))
+    torch.testing.assert_close(layer(to_device(x[sources], CPU), part), whole[pool])
 
 
 def test_dropping_edges_keeps_the_loops(graph):
-    source = GraphInput(graph.attributes.matrix, graph.adjacency, CPU)
-    kept = source.normalised(0.7) > 0
-    assert kept[source.loops].all()
-    assert float(kept[~source.loops].float().mean()) == pytest.approx(0.3, abs=0.04)
+    edges = Propagation(graph.adjacency, CPU)
+    kept = edges.normalised(0.7) > 0
+    assert kept[edges.is_loop].all()
+    assert float(kept[~edges.is_loop].float().mean()) == pytest.approx(0.3, abs=0.04)
+
+
+@given(seed=SEEDS, labels=st.integers(2, 8))
+def test_leave_one_out_is_ridge_refitted_without_each_label(seed, labels):
+    torch.manual_seed(seed)
+    z, targets, penalties = torch.randn(labels, 4), torch.randn(labels, 3), torch.rand(labels) + 0.5
+    fast = leave_one_out(z @ z.T, targets, penalties)
+    for i in range(labels):
+        others = torch.arange(labels) != i
+        weight = ridge_weights(z[None, others], targets[others], penalties[others])[0]
+        torch.testing.assert_close(fast[i], z[i] @ weight, atol=1e-3, rtol=1e-3)
 
 
 def test_search_in_blocks_is_exact(monkeypatch):
@@ -121,13 +134,13 @@ def test_principal_axes_are_those_of_an_svd():
     assert (exact @ principal_axes(x, 4)).diag().abs().min() > 0.999
 
 
-def test_structure_features_are_the_top_eigenvectors(graph):
+def test_spectral_features_are_the_top_eigenvectors(graph):
     dense = torch.tensor(graph.adjacency.toarray())
     scale = (dense.sum(1) + dense.sum(1).mean()).rsqrt()
     values, vectors = torch.linalg.eigh(scale[:, None] * dense * scale)
     exact, fast = (
         F.normalize(vectors[:, -32:] * values[-32:].square(), dim=1),
-        structure_features(graph.adjacency, CPU),
+        spectral_features(graph.adjacency, CPU),
     )
     assert (
         torch.corrcoef(torch.stack([(exact @ exact.T).flatten(), (fast @ fast.T).flatten()]))[0, 1]
@@ -158,7 +171,7 @@ def test_ridge_is_weighted_least_squares_in_both_forms(labels):
         torch.randn(labels, 3),
         torch.rand(labels) + 0.5,
     )
-    weight = _ridge(z, targets, penalties)[0].requires_grad_()
+    weight = ridge_weights(z, targets, penalties)[0].requires_grad_()
     (
         ((z[0] @ weight - targets).square().sum(1) / penalties).sum() + weight.square().sum()
     ).backward()
@@ -175,6 +188,4 @@ def test_graces_loss_is_infonce_with_negatives_from_both_views():
         for u, v in ((a, b), (b, a))
         for i in range(4)
     ]
-    assert float(baselines.grace_loss(a, b, 0.5)) == pytest.approx(
-        float(torch.stack(terms).mean()), abs=1e-4
-    )
+    assert float(grace_loss(a, b, 0.5)) == pytest.approx(float(torch.stack(terms).mean()), abs=1e-4)

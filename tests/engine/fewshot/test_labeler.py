@@ -144,7 +144,7 @@ def test_both_protocols_report_an_interval_and_each_class(labeler, protocol):
 def test_class_splits_are_the_papers():
     network = nx.empty_graph(7)
     nx.set_node_attributes(network, {node: f"c{node}" for node in network}, "class")
-    parts = split_classes(engine.load_graph(network), 2, seed=0)
+    parts = dataclasses.astuple(split_classes(engine.load_graph(network), 2, seed=0))
     assert ([len(part) for part in parts], sorted(np.concatenate(parts))) == (
         [3, 2, 2],
         list(range(7)),

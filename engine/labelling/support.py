@@ -1,0 +1,74 @@
+"""A person's labels, as rows and class numbers."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from engine.core import limits
+from engine.core.errors import InputError
+from engine.data.classes import class_name, class_order
+
+Labels = Mapping[Any, Any]  # from an item's id to its class. Both are read as text
+
+
+@dataclass
+class Support:
+    """The labelled items, in row order.
+
+    Attributes:
+        rows: [labelled].
+        y: [labelled], places in `classes`.
+        classes: The names, in natural order.
+    """
+
+    rows: Tensor
+    y: Tensor
+    classes: list[str]
+
+
+@dataclass
+class Items:
+    """What is labelled.
+
+    Attributes:
+        ids: Their ids, in row order.
+        source: The name of the data, for messages.
+        noun: What one of them is called, such as "node".
+    """
+
+    ids: pd.Index
+    source: str
+    noun: str
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def rows(self, ids: Iterable[object]) -> Tensor:
+        """The row of each of `ids`."""
+        wanted = [str(each) for each in ids]
+        rows = self.ids.get_indexer(wanted)
+        if (rows < 0).any():
+            raise InputError(
+                f"{self.source} has no {self.noun} '{wanted[rows.argmin()]}'. "
+                "Use ids exactly as they are in the data."
+            )
+        return torch.from_numpy(rows).long()
+
+    def support(self, labels: Labels) -> Support:
+        """The items that `labels` gives a class. An empty or missing class is no label."""
+        if not hasattr(labels, "items"):
+            raise InputError(
+                f"Labels must map {self.noun} ids to class names, as in {{'12': 'Theory'}}."
+            )
+        decoded = {str(item): class_name(value) for item, value in labels.items()}
+        named = {item: name for item, name in decoded.items() if name is not None}
+        classes = class_order(named.values())
+        limits.check_size("classes", len(classes), "The labelling")
+        numbers = {name: number for number, name in enumerate(classes)}
+        y = torch.tensor([numbers[name] for name in named.values()], dtype=torch.long)
+        rows, order = self.rows(named).sort()
+        return Support(rows, y[order], classes)

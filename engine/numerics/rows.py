@@ -1,0 +1,69 @@
+"""Scaling and moving a matrix's rows, so that their inner products say how alike they are.
+
+A row of zeros stands for an item about which nothing is known, and stays so throughout.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from engine.numerics.components import centred
+from engine.numerics.neighbours import most_similar, sample_rows
+from engine.numerics.sparse import filled_rows
+
+_NO_LENGTH = 1e-6
+_FEW_DIMENSIONS = 8  # from so many on, a row's direction says all
+_GREATEST_FLOOR = 2  # root mean square lengths
+_NEGLIGIBLE = 1e-3  # a component this much weaker than the strongest is not magnified further
+_ANCHORS = 4_096  # likeness is measured against so many rows, so its cost is linear in all rows
+_FEWEST_CLUSTERS = 25  # a row's neighbours are at most this share of the anchors
+
+
+def centred_unit_rows(z: Tensor) -> Tensor:
+    """The rows of `z` less their mean, at unit length."""
+    known = filled_rows(z)
+    mean = z.sum(dim=0) / known.sum().clamp(min=1)
+    return F.normalize((z - mean) * known, dim=1, eps=_NO_LENGTH)
+
+
+def length_floor(z: Tensor) -> Tensor:
+    """The size of a further coordinate, by which rows of `z` keep their length as an angle.
+
+    In few dimensions a row's length says as much as its direction. The effective number of
+    dimensions is (Σ v)² / Σ v², for the columns' variances v, and the floor falls to 0 with it.
+    """
+    variances = z.norm(dim=0).square() / len(z)
+    dimensions = variances.sum().square() / variances.square().sum().clamp(min=1e-30)
+    share = (1 - dimensions / _FEW_DIMENSIONS).clamp(min=0)
+    return _GREATEST_FLOOR * share * variances.sum().sqrt()
+
+
+def unit_rows(z: Tensor) -> Tensor:
+    """The rows of `z` at unit length. In few dimensions, only their mean square length is 1."""
+    floor = length_floor(z)
+    if not floor:
+        return F.normalize(z, dim=1, eps=_NO_LENGTH)
+    known = filled_rows(z)
+    on_sphere = F.normalize(torch.cat([z, floor * known], dim=1), dim=1, eps=_NO_LENGTH)
+    rows = centred(on_sphere) * known
+    return rows / rows.square().sum(dim=1).mean().sqrt().clamp(min=_NO_LENGTH)
+
+
+def whitened(z: Tensor, power: float) -> Tensor:
+    """Each column of `z` over its norm to the `power`: at 1, all count the same."""
+    norms = z.norm(dim=0)
+    return z / (norms + _NEGLIGIBLE * norms.max() + 1e-12) ** power
+
+
+def mean_shifted(z: Tensor, neighbours: int, keep: float) -> Tensor:
+    """Each row moved towards the mean of those most like it, which tightens clusters.
+
+    Args:
+        z: [rows, d], of about unit length.
+        neighbours: How many rows make the mean. There are fewer among few rows.
+        keep: The share that a row keeps of itself.
+    """
+    anchors = z[sample_rows(len(z), _ANCHORS).to(z.device)]
+    count = max(1, min(neighbours, len(anchors) // _FEWEST_CLUSTERS))
+    _, alike = most_similar(z, anchors, count)
+    return F.embedding_bag(alike, anchors, mode="mean").lerp_(z, keep) * filled_rows(z)
