@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import torch
 import torch.nn.functional as F
+from engine.compare.baselines.nodes import graph_input
+from engine.fewshot.space import Smoother
 from sklearn.linear_model import LogisticRegression
 
 import engine
@@ -20,12 +22,10 @@ from engine import COLA, Graph, Labeler, RAHNet
 from engine.api.evaluate import score_episodes
 from engine.api.replay import play_queue
 from engine.compare.baselines.forest import Forest
-from engine.compare.baselines.nodes import graph_input
-from engine.fewshot.space import Smoother
 from engine.labelling.episodes import Episodes, draw_episodes
-from engine.longtail import pretraining
 from engine.longtail.batch import Encoded
-from engine.longtail.isonet import StructureRetriever
+from engine.longtail.retrieval import pretraining, subgraphs
+from engine.longtail.retrieval.isonet import StructureRetriever
 from engine.longtail.splits import split_for
 from engine.numerics import metrics
 from engine.numerics.components import centred, principal_axes
@@ -207,14 +207,14 @@ def retriever(seed: int) -> Iterator[Row]:
     """A quarter of the queries are held out. No two queries are isomorphic, so none was trained on."""
     mutag = engine.load_graphs("MUTAG")
     data = finish(
-        pretraining.matching_set(
+        subgraphs.matching_set(
             Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed)
         )
     )
     held = np.arange(len(data.queries)) % 4 == 3
     parts = [np.flatnonzero(~held), np.flatnonzero(held)]
     train, test = (
-        pretraining.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows])
+        subgraphs.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows])
         for rows in parts
     )
     assert not any(

@@ -1,36 +1,49 @@
-"""One run of one method on a collection of graphs."""
+"""The methods for a collection of graphs, and one run of one of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import torch
 
+from engine.compare.baselines import rebalancing
 from engine.compare.baselines.forest import Forest
 from engine.compare.plan import Method, Variant
 from engine.compare.results import Run
 from engine.data.collection import Graphs
-from engine.longtail.corpus import Pretrained
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet
+from engine.longtail.retrieval.corpus import Pretrained
 from engine.numerics.layout import lay_out
 from engine.numerics.neighbours import sample_rows
 from engine.training.progress import Steps
 
-_RECIPES = ("graphsage", "oversampling", "augmentation", "class-balanced-loss", "logit-adjustment")
-METHODS = {
+# A baseline is called with a seed and a device, and gives a model that is yet to be fitted.
+METHODS: dict[str, Method] = {
     "rahnet": Method("default"),
     "rahnet-paper": Method("paper"),
     "rahnet-paper-stage-one": Method("paper-stage-one"),
-    **{name: Method(name) for name in (*_RECIPES, "supcon")},
+    "graphsage": Method("graphsage"),
+    **{name: Method(baseline=baseline) for name, baseline in rebalancing.BASELINES.items()},
     "forest": Method(baseline=Forest),
 }
 _INSPECTED = 1_000  # training graphs behind the plots
+_JUDGED_MATCHES = 5
 
 
 @dataclass
 class GraphTrial:
-    """What all methods share in one run."""
+    """What all methods share in one run.
+
+    Attributes:
+        train: What they learn from.
+        val: What RAHNet and the baselines on GraphSAGE calibrate on.
+        test: What they are scored on.
+        seed: Of every model.
+        device: Where networks train.
+        inspect: Whether to keep the tables behind the plots.
+        pretrained: Structure retrievers for the variants of a study to share.
+    """
 
     train: Graphs
     val: Graphs
@@ -38,68 +51,74 @@ class GraphTrial:
     seed: int
     device: torch.device
     inspect: bool
-    pretrained: Pretrained | None = field(default=None)
+    pretrained: Pretrained | None = None
 
     def run(self, variant: Variant) -> Steps[Run]:
-        model: RAHNet | Forest
+        """Train `variant`, and score it by balanced accuracy."""
         if variant.baseline:
-            model = variant.baseline(self.seed).fit(self.train)
+            model = variant.baseline(self.seed, self.device)
         else:
             model = RAHNet(str(variant.recipe), self.seed, self.device, **variant.settings)
+        if isinstance(model, RAHNet):
             yield from model.fit_steps(self.train, self.val, self.pretrained)
+        else:
+            model.fit(self.train)
+
         scores = evaluate_graphs(model, self.test)
-        more = {f"{group}-shot": score for group, score in scores.by_shots.items()}
-        run = Run(scores.balanced_accuracy, scores.per_class, more=more)
+        by_shots = {f"{group}-shot": score for group, score in scores.by_shots.items()}
+        run = Run(scores.balanced_accuracy, scores.per_class, more=by_shots)
         if isinstance(model, RAHNet):
             run.settings = model.settings.model_dump()
-            if model.settings.retrieved:
-                found = model.retrieve(self.test, min(5, model.settings.retrieved))
-                run.more["matches of the right class"] = (
-                    100 * (found.match_label == found.id.map(self.test.labels)).mean()
-                )
-                if model.settings.vote:
-                    run.more["without the vote"] = evaluate_graphs(
-                        model, self.test, retrieval=False
-                    ).balanced_accuracy
+            run.more |= _retrieval_scores(model, self.test)
             if self.inspect:
-                run.details = _inspect(model, self.train.labelled())
+                run.details = _details(model, self.train.labelled())
         return run
 
 
-def _inspect(model: RAHNet, train: Graphs) -> dict[str, pd.DataFrame]:
-    """What retrieval does to the class distribution and to the rarest class, and stage two to the weights."""
-    details, classes = {}, model.classes
+def _retrieval_scores(model: RAHNet, test: Graphs) -> dict[str, float]:
+    scores = {}
+    if model.settings.retrieved:
+        found = model.retrieve(test, min(_JUDGED_MATCHES, model.settings.retrieved))
+        is_right = found["match_label"] == found["id"].map(test.labels)
+        scores["matches of the right class"] = 100 * is_right.mean()
+    if model.settings.vote:
+        scores["without the vote"] = evaluate_graphs(model, test, retrieval=False).balanced_accuracy
+    return scores
+
+
+def _details(model: RAHNet, train: Graphs) -> dict[str, pd.DataFrame]:
+    details = {}
     if model.settings.classifier_steps:
         before, after = model.weight_norms()
-        details["weight-norms"] = pd.DataFrame(
-            {"class": classes, "before stage two": before, "after stage two": after}
-        )
+        norms = {"class": model.classes, "before stage two": before, "after stage two": after}
+        details["weight-norms"] = pd.DataFrame(norms)
     if model.settings.retrieved:
-        found = model.retrieve(
-            train.take(sample_rows(len(train), _INSPECTED).numpy()), model.settings.retrieved
-        )
-        own = pd.Series(model.class_sizes) / len(train)
-        retrieved = found.match_label.value_counts(normalize=True).reindex(classes, fill_value=0)
-        after = (own + model.settings.retrieved * retrieved) / (1 + model.settings.retrieved)
-        details["retrieval-shares"] = pd.DataFrame(
-            {
-                "class": classes,
-                "before retrieval": 100 * own.to_numpy(),
-                "after retrieval": 100 * after.to_numpy(),
-            }
-        )
-        tail = train.targets(classes) == len(classes) - 1
-        matched = np.isin(
-            train.ids,
-            model.retrieve(train.take(np.flatnonzero(tail)), model.settings.retrieved).match_id,
-        )
-        rows = np.union1d(
-            sample_rows(len(train), _INSPECTED).numpy(), np.flatnonzero(tail | matched)
-        )
-        shown = train.take(rows)
-        x, y = lay_out(model.embed(shown)).T
-        role = np.select([tail[rows], matched[rows]], ["rarest class", "retrieved for it"], "other")
-        details["tail-map"] = pd.DataFrame(
-            {"x": x, "y": y, "class": list(shown.labels.values()), "role": role}
-        )
+        details["retrieval-shares"] = _retrieval_shares(model, train)
+        details["tail-map"] = _tail_map(model, train)
     return details
+
+
+def _retrieval_shares(model: RAHNet, train: Graphs) -> pd.DataFrame:
+    """Each class's share of the training graphs, alone and with their matches."""
+    count = model.settings.retrieved
+    found = model.retrieve(train.take(sample_rows(len(train), _INSPECTED).numpy()), count)
+    of_matches = found["match_label"].value_counts(normalize=True)
+    before = pd.Series(model.class_sizes) / len(train)
+    after = (before + count * of_matches.reindex(model.classes, fill_value=0)) / (1 + count)
+    shares = pd.DataFrame({"before retrieval": 100 * before, "after retrieval": 100 * after})
+    return shares.reset_index(names="class")
+
+
+def _tail_map(model: RAHNet, train: Graphs) -> pd.DataFrame:
+    """A map of training graphs, with the rarest class and what is retrieved for it."""
+    is_rarest = train.targets(model.classes) == len(model.classes) - 1
+    found = model.retrieve(train.take(np.flatnonzero(is_rarest)), model.settings.retrieved)
+    is_match = np.isin(train.ids, found["match_id"])
+    sample = sample_rows(len(train), _INSPECTED).numpy()
+    rows = np.union1d(sample, np.flatnonzero(is_rarest | is_match))
+
+    shown = train.take(rows)
+    x, y = lay_out(model.embed(shown)).T
+    roles = {"rarest class": is_rarest[rows], "retrieved for it": is_match[rows]}
+    role = np.select(list(roles.values()), list(roles), "other")
+    return pd.DataFrame({"x": x, "y": y, "class": list(shown.labels.values()), "role": role})

@@ -1,4 +1,4 @@
-"""Graphs as tensors, and batches of them that all have one shape."""
+"""A collection after its feature steps, and batches of its graphs as tensors."""
 
 from dataclasses import dataclass, fields, replace
 
@@ -8,109 +8,129 @@ from torch import Tensor
 
 from engine.data.collection import Graphs, spans
 
+_PASS_ROOM = 50_000  # nodes and edges in one pass without gradients, which bounds its memory
+
 
 @dataclass
 class Batch:
-    """Graphs end to end. Each undirected edge is listed once. Padding and dropped parts have a mask of 0."""
+    """Graphs end to end. Each undirected edge is listed once.
 
-    x: Tensor  # [nodes, features]
-    graph: Tensor  # [nodes], ascending
-    node_mask: Tensor  # [nodes, 1]
-    edges: Tensor  # [2, edges], rows of x
-    edge_x: Tensor  # [edges, edge features]
-    edge_mask: Tensor  # [edges, 1]
-    rows: Tensor  # [graphs], their rows in the collection
+    Attributes:
+        x: [nodes, features].
+        graph: [nodes], the graph that each node belongs to, ascending.
+        node_mask: [nodes, 1], 0 for padding and for dropped nodes.
+        edges: [2, edges], rows of `x`.
+        edge_x: [edges, edge features].
+        edge_mask: [edges, 1], 0 for padding and for dropped edges.
+        rows: [graphs], their rows in the collection.
+    """
+
+    x: Tensor
+    graph: Tensor
+    node_mask: Tensor
+    edges: Tensor
+    edge_x: Tensor
+    edge_mask: Tensor
+    rows: Tensor
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def tensors(self) -> list[Tensor]:
+        """Every field, in order."""
         return [getattr(self, field.name) for field in fields(self)]
 
     def to(self, device: torch.device) -> "Batch":
+        """A copy on `device`."""
         return Batch(*(tensor.to(device, copy=True) for tensor in self.tensors()))
 
     def copy_(self, other: "Batch") -> None:
+        """Take the values of `other`, which has the same shapes, in place."""
         for mine, theirs in zip(self.tensors(), other.tensors()):
             mine.copy_(theirs)
 
     def per_graph(self, values: Tensor) -> Tensor:
-        """Sum node values over each graph."""
+        """The sum [graphs, ...] of node `values` [nodes, ...] over each graph."""
         return values.new_zeros(len(self), *values.shape[1:]).index_add(0, self.graph, values)
 
     def directed(self) -> tuple[Tensor, Tensor]:
-        """Sources and targets of every edge in both directions."""
+        """The sources and the targets, each [2·edges], of every edge in both directions."""
         return self.edges.flatten(), self.edges.flip(0).flatten()
 
     def degree(self) -> Tensor:
-        return torch.zeros_like(self.node_mask).index_add(
-            0, self.edges.flatten(), self.edge_mask.repeat(2, 1)
-        )
+        """[nodes, 1], without masked edges."""
+        ends = self.edges.flatten()
+        return torch.zeros_like(self.node_mask).index_add(0, ends, self.edge_mask.repeat(2, 1))
 
     def join(self, other: "Batch") -> "Batch":
         """This batch's graphs, then those of `other`."""
-        other = replace(other, graph=other.graph + len(self), edges=other.edges + len(self.x))
-        pairs = zip(self.tensors(), other.tensors())
-        return Batch(*(torch.cat([a, b], dim=1 if a is self.edges else 0) for a, b in pairs))
+        moved = replace(other, graph=other.graph + len(self), edges=other.edges + len(self.x))
+        joined = [
+            torch.cat([mine, theirs], dim=1 if mine is self.edges else 0)
+            for mine, theirs in zip(self.tensors(), moved.tensors())
+        ]
+        return Batch(*joined)
 
 
 @dataclass
 class Encoded:
-    """A collection after its feature steps, on the host."""
+    """A collection after its feature steps, on the host.
+
+    Attributes:
+        x: [nodes, features].
+        edge_x: [edges, edge features].
+        edges: [2, edges], by node numbers within each graph.
+        node_ptr: [graphs + 1]. Graph `i` owns the nodes `node_ptr[i]:node_ptr[i + 1]`.
+        edge_ptr: [graphs + 1], likewise.
+    """
 
     x: np.ndarray
     edge_x: np.ndarray
-    edges: np.ndarray  # node numbers within each graph
+    edges: np.ndarray
     node_ptr: np.ndarray
     edge_ptr: np.ndarray
 
     @classmethod
     def of(cls, graphs: Graphs, x: np.ndarray, edge_x: np.ndarray | None = None) -> "Encoded":
-        edge_x = np.zeros((graphs.edges.shape[1], 0), np.float32) if edge_x is None else edge_x
+        """The structure of `graphs`, with the node features `x` and edge features `edge_x`."""
+        if edge_x is None:
+            edge_x = np.zeros((graphs.edges.shape[1], 0), np.float32)
         return cls(x, edge_x, graphs.edges, graphs.node_ptr, graphs.edge_ptr)
 
     def __len__(self) -> int:
         return len(self.node_ptr) - 1
 
-    def parts(self, row: int) -> tuple[np.ndarray, np.ndarray]:
-        """One graph's node features and edges."""
-        nodes, edges = (slice(ptr[row], ptr[row + 1]) for ptr in (self.node_ptr, self.edge_ptr))
+    def one(self, row: int) -> tuple[np.ndarray, np.ndarray]:
+        """The node features [nodes, features] and the edges [2, edges] of the graph in `row`."""
+        nodes = slice(self.node_ptr[row], self.node_ptr[row + 1])
+        edges = slice(self.edge_ptr[row], self.edge_ptr[row + 1])
         return self.x[nodes], self.edges[:, edges]
 
     def batch(self, rows: np.ndarray, node_room: int = 1, edge_room: int = 0) -> Batch:
-        """The graphs in `rows`, padded to at least so many nodes and edges."""
-        (nodes, node_ptr), (edges, edge_ptr) = (
-            spans(self.node_ptr, rows),
-            spans(self.edge_ptr, rows),
-        )
-
-        def padded(values: np.ndarray, room: int, fill: int = 0) -> Tensor:
-            widths = [(0, max(0, room - len(values)))] + [(0, 0)] * (values.ndim - 1)
-            return torch.from_numpy(np.pad(values, widths, constant_values=fill))
-
-        ends = self.edges[:, edges] + np.repeat(node_ptr[:-1], np.diff(edge_ptr))
+        """The graphs in `rows`, padded to at least `node_room` nodes and `edge_room` edges."""
+        nodes, node_ptr = spans(self.node_ptr, rows)
+        edges, edge_ptr = spans(self.edge_ptr, rows)
+        graph_of_node = np.repeat(np.arange(len(rows)), np.diff(node_ptr))
+        first_node_of_edge = np.repeat(node_ptr[:-1], np.diff(edge_ptr))
+        ends = self.edges[:, edges] + first_node_of_edge
         return Batch(
-            x=padded(self.x[nodes], node_room),
-            graph=padded(
-                np.repeat(np.arange(len(rows)), np.diff(node_ptr)), node_room, len(rows) - 1
-            ),
-            node_mask=padded(np.ones((len(nodes), 1), np.float32), node_room),
-            edges=padded(ends.T, edge_room).T.contiguous(),
-            edge_x=padded(self.edge_x[edges], edge_room),
-            edge_mask=padded(np.ones((len(edges), 1), np.float32), edge_room),
+            x=_padded(self.x[nodes], node_room),
+            graph=_padded(graph_of_node, node_room, fill=len(rows) - 1),
+            node_mask=_padded(np.ones((len(nodes), 1), np.float32), node_room),
+            edges=_padded(ends.T, edge_room).T.contiguous(),
+            edge_x=_padded(self.edge_x[edges], edge_room),
+            edge_mask=_padded(np.ones((len(edges), 1), np.float32), edge_room),
             rows=torch.from_numpy(rows),
         )
 
-    def equal_batches(self, orders: list[np.ndarray], most: int) -> list[Batch]:
-        """Each order of rows in the fewest batches of at most `most`, all of one shape. A few rows may repeat."""
-        count = -(-len(orders[0]) // most)
-        parts = np.vstack([np.resize(rows, (count, -(-len(rows) // count))) for rows in orders])
-        nodes, edges = (
-            int(np.diff(ptr)[parts].sum(1).max()) for ptr in (self.node_ptr, self.edge_ptr)
-        )
-        return [self.batch(part, max(nodes, 1), edges) for part in parts]
+    def passes(self) -> list[np.ndarray]:
+        """All rows in order, cut into runs that are small enough for one pass."""
+        work_before = self.node_ptr[:-1] + self.edge_ptr[:-1] + np.arange(len(self))
+        starts = np.flatnonzero(np.diff(work_before // _PASS_ROOM)) + 1
+        return np.split(np.arange(len(self)), starts)
 
-    def in_order(self, room: int = 50_000) -> list[np.ndarray]:
-        """All rows, cut into runs of about `room` nodes and edges, to bound the memory of a pass."""
-        work = (self.node_ptr + self.edge_ptr + np.arange(len(self) + 1))[:-1] // room
-        return np.split(np.arange(len(self)), np.flatnonzero(np.diff(work)) + 1)
+
+def _padded(values: np.ndarray, room: int, fill: int = 0) -> Tensor:
+    missing = max(0, room - len(values))
+    padding = np.full((missing, *values.shape[1:]), fill, values.dtype)
+    return torch.from_numpy(np.concatenate([values, padding]))

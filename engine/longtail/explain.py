@@ -2,97 +2,86 @@
 
 from dataclasses import dataclass
 
-import networkx as nx
 import numpy as np
 import torch
 
 from engine.data.collection import Graphs
-from engine.features.measurements import Measurements
-from engine.longtail.batch import Encoded
+from engine.longtail import inputs
+from engine.longtail.drawing import UNALIGNED, Drawing, draw
 from engine.longtail.rahnet import RAHNet
-from engine.longtail.training import embed
+from engine.longtail.retrieval.sets import Sets
 
-
-@dataclass
-class Drawing:
-    positions: np.ndarray  # [nodes, 2]
-    edges: np.ndarray  # [edges, 2]
-    kinds: np.ndarray  # [nodes], each node's type, or 0
-    partners: np.ndarray  # [edges], the query's edge that each is aligned with, or -1
+__all__ = ["Drawing", "Match", "draw_graph", "explain"]
 
 
 @dataclass
 class Match:
+    """A retrieved training graph.
+
+    Attributes:
+        id: Its id in the training data.
+        label: Its class.
+        distance: The retriever's distance from the query.
+        attention: Its weight in the retrieval loss. That shapes training, and no answer.
+        vote: Its share of the vote, where matches vote.
+        drawing: With each edge's partner in the query.
+    """
+
     id: str
     label: str
     distance: float
     attention: float
-    vote: float | None  # its share of the vote, where matches vote
+    vote: float | None
     drawing: Drawing
 
 
+def draw_graph(model: RAHNet, graphs: Graphs, row: int) -> Drawing:
+    """The graph in `row` of `graphs` as `model` sees it, without any retrieval."""
+    encoded = inputs.encode(model.features, graphs.take([row]))
+    drawing = draw(model.features["nodes"], encoded, 0)
+    drawing.partners = np.arange(len(drawing.edges))
+    return drawing
+
+
+@torch.no_grad()
 def explain(model: RAHNet, graphs: Graphs, row: int) -> tuple[Drawing, list[Match]]:
-    """Graph `row`, and the training graphs retrieved for it, nearest first."""
+    """The graph in `row` of `graphs`, and those that `model` retrieves for it, nearest first."""
     one = graphs.take([row])
     corpus, found = model.matches(one, model.settings.retrieved)
     rows = found.rows[0]
-    with model.working(one) as (parts, encoded), torch.no_grad():
-        device = parts.weights.device
-        attention = torch.cat(
-            [net.attend(embed(net, encoded, device), len(rows)) for net in parts.networks()]
-        ).mean(0)
-        own, others = (
-            corpus.retriever.index(encoded, device).edges,
-            corpus.index().edges[rows.to(device)],
-        )
-        plans = corpus.retriever.align(own, others)[1][
-            :, : own.mask.shape[1], : others.mask.shape[1]
-        ]
-        best = (plans * own.mask[..., None]).argmax(1).cpu().numpy()
-    query = _drawing(model, encoded, 0)
-    query.partners = np.arange(len(query.edges))
-    own_edges = _edge_numbers(query, own.ends[0].cpu().numpy())
+    with model.working(one) as (ensemble, encoded):
+        device = ensemble.fusion_weights.device
+        by_member = [net.attend(net.embed(encoded), len(rows)) for net in ensemble.networks]
+        attention = torch.cat(by_member).mean(dim=0)
+        own = corpus.retriever.index(encoded, device).edges
+        theirs = corpus.index().edges[rows.to(device)]
+        _, plans = corpus.retriever.align(own, theirs)
+        plans = plans[:, : own.mask.shape[1], : theirs.mask.shape[1]]
+        partner_slots = (plans * own.mask[..., None]).argmax(dim=1).cpu().numpy()
+
+    query = draw_graph(model, graphs, row)
+    query_edges = _edges_in_slots(query, own, 0)
     matches = []
     for rank, match in enumerate(rows.tolist()):
-        drawing = _drawing(model, corpus.graphs, match)
-        edges = _edge_numbers(drawing, others.ends[rank].cpu().numpy())
-        aligned = (edges >= 0) & (others.mask[rank].cpu().numpy() > 0)
-        drawing.partners[edges[aligned]] = own_edges[best[rank]][aligned]
-        vote = float(found.votes[0, rank]) if parts.votes else None
-        label = model.classes[int(corpus.y[match])]
+        drawing = draw(model.features["nodes"], corpus.graphs, match)
+        edges = _edges_in_slots(drawing, theirs, rank)
+        aligned = edges != UNALIGNED
+        drawing.partners[edges[aligned]] = query_edges[partner_slots[rank]][aligned]
         matches.append(
             Match(
-                corpus.ids[match],
-                label,
-                float(found.distances[0, rank]),
-                float(attention[rank]),
-                vote,
-                drawing,
+                id=corpus.ids[match],
+                label=model.classes[int(corpus.y[match])],
+                distance=float(found.distances[0, rank]),
+                attention=float(attention[rank]),
+                vote=float(found.votes[0, rank]) if model.settings.vote else None,
+                drawing=drawing,
             )
         )
     return query, matches
 
 
-def _edge_numbers(drawing: Drawing, ends: np.ndarray) -> np.ndarray:
+def _edges_in_slots(drawing: Drawing, sets: Sets, row: int) -> np.ndarray:
+    """The drawing's edge in each slot of the set in `row`. Padding and lone nodes are unaligned."""
     numbers = {(u, v): number for number, (u, v) in enumerate(drawing.edges.tolist())}
-    return np.array([numbers.get((u, v), -1) for u, v in ends.tolist()])
-
-
-def _drawing(model: RAHNet, graphs: Encoded, row: int) -> Drawing:
-    """At its coordinates if the nodes have two or three measurements, and else by a spring layout."""
-    x, edges = graphs.parts(row)
-    step = model.features["nodes"].step(Measurements)
-    is_flag = step.is_flag if step else np.zeros(0, bool)
-    measured = np.flatnonzero(~is_flag)
-    names = [name.lower() for name in step.columns] if step else []
-    if step and {"x", "y"} <= set(names):
-        measured = np.array([names.index("x"), names.index("y")]) + len(step.positions)
-    if step and len(measured) in (2, 3):
-        positions = x[:, measured[:2]] * np.nan_to_num(step.spread[measured[:2]], posinf=1)
-    else:
-        graph = nx.empty_graph(len(x))
-        graph.add_edges_from(edges.T.tolist())
-        positions = np.array(list(nx.spring_layout(graph, seed=0).values())).reshape(-1, 2)
-    flags = np.delete(x, np.flatnonzero(~is_flag), axis=1)
-    kinds = flags.argmax(1) if flags.size else np.zeros(len(x), int)
-    return Drawing(positions, edges.T, kinds, np.full(edges.shape[1], -1))
+    edges = np.array([numbers.get((u, v), UNALIGNED) for u, v in sets.ends[row].tolist()])
+    return np.where(sets.mask[row].cpu().numpy() > 0, edges, UNALIGNED)

@@ -1,4 +1,4 @@
-"""Joining the networks' answer with the retrieved graphs' vote, as a weighted product of the two."""
+"""Joining the parts of an answer: p ∝ Π_part p_part ^ weight_part."""
 
 import numpy as np
 import torch
@@ -6,26 +6,28 @@ import torch.nn.functional as F
 from scipy.optimize import minimize
 from torch import Tensor
 
-PRIOR = (0.4, 0.52)  # the weights of the networks and of the vote, where there is no validation set
-_FLOOR = 0.01  # a class that nothing retrieved is unlikely, not impossible
-_PULL = 3.0  # towards the prior, in validation graphs' worth of loss
-
-
-def log_votes(shares: Tensor) -> Tensor:
-    return (shares + _FLOOR).log()
+_PULL = 3.0  # towards the prior weights, in validation graphs' worth of loss
+_LOG_RANGE = (-4, 4)  # of a weight over its prior
 
 
 def fit_weights(evidence: Tensor, y: Tensor, prior: Tensor) -> Tensor:
-    """The weights that make the validation classes most likely, each class counting the same."""
-    evidence, balance = (
-        evidence.double(),
-        1 / torch.bincount(y, minlength=evidence.shape[1]).clamp(min=1).double(),
-    )
+    """The weights [parts] that make validation classes most likely, each class counting the same.
 
-    def loss(logs: np.ndarray) -> float:
-        logits = evidence @ (prior * torch.from_numpy(logs).exp())
-        return float(F.cross_entropy(logits, y, balance)) + _PULL * float(logs @ logs) / len(y)
+    It takes no gradients, so it runs wherever a prediction does.
 
-    return (
-        prior * torch.from_numpy(minimize(loss, np.zeros(2), bounds=[(-4, 4)] * 2).x).exp().float()
-    )
+    Args:
+        evidence: [graphs, classes, parts], log-probabilities.
+        y: [graphs], the true class numbers.
+        prior: [parts], the weights without validation.
+    """
+    evidence = evidence.double()
+    class_sizes = torch.bincount(y, minlength=evidence.shape[1])
+    balance = 1 / class_sizes.clamp(min=1).double()
+
+    def loss(log_ratios: np.ndarray) -> float:
+        logits = evidence @ (prior * torch.from_numpy(log_ratios).exp())
+        penalty = _PULL * float(log_ratios @ log_ratios) / len(y)
+        return float(F.cross_entropy(logits, y, balance)) + penalty
+
+    best = minimize(loss, np.zeros(len(prior)), bounds=[_LOG_RANGE] * len(prior))
+    return prior * torch.from_numpy(best.x).exp().float()

@@ -5,73 +5,88 @@ import math
 import numpy as np
 
 from engine.core import limits
+from engine.core.arguments import check_arguments
 from engine.core.errors import InputError
 from engine.data.collection import Graphs
 
 Split = tuple[Graphs, Graphs, Graphs]
 _HELD_OUT = 0.2  # for validation, and again for testing
+_SETS = 3
 
 
 def split(graphs: Graphs, seed: int = 0) -> Split:
     """60/20/20 within each class. Every graph is kept, and every class is in the training set.
 
-    A class of two goes to training and test. Unlabelled graphs go with the training set, which skips them.
+    A class of two goes to training and test. Unlabelled graphs go with the training set, which
+    skips them.
+
+    Args:
+        graphs: A collection with at least two classes.
+        seed: Fixes the draw.
+
+    Example:
+        train, val, test = engine.split(graphs)
     """
-    train = [
-        np.array(
-            [row for row, graph in enumerate(graphs.ids) if graph not in graphs.labels], dtype=int
-        )
-    ]
-    val, test = [], []
+    unlabelled = np.flatnonzero([graph not in graphs.labels for graph in graphs.ids])
+    train, val, test = [unlabelled], [], []
     for rows in _shuffled_classes(graphs, seed).values():
-        share = round(_HELD_OUT * len(rows))
-        tested = max(share, min(1, len(rows) - 1))
+        validated = round(_HELD_OUT * len(rows))
+        tested = max(validated, 1) if len(rows) > 1 else 0
         test.append(rows[:tested])
-        val.append(rows[tested : tested + share])
-        train.append(rows[tested + share :])
+        val.append(rows[tested : tested + validated])
+        train.append(rows[tested + validated :])
     return _take(graphs, train), _take(graphs, val), _take(graphs, test)
 
 
 def long_tail_split(graphs: Graphs, imbalance: float, seed: int = 0) -> Split:
-    """The RAHNet paper's split: balanced validation and test sets, and a training set thinned by Zipf's law.
+    """The RAHNet paper's split: balanced validation and test sets, and a thinned training set.
 
-    Classes are ranked by their size in the data, and by name where sizes are equal.
+    Every class is cut to the size of the smallest, and split 60/20/20. Training then follows
+    Zipf's law, with classes ranked by their size in the data, and by name where sizes are equal.
+
+    Args:
+        graphs: A collection with at least three graphs of each class.
+        imbalance: The head class's training graphs over the tail class's.
+        seed: Fixes the draw.
+
+    Example:
+        train, val, test = engine.long_tail_split(graphs, imbalance=20)
     """
-    limits.check_setting("imbalance", imbalance, whole=False)
+    check_arguments(imbalance=imbalance)
     classes = _shuffled_classes(graphs, seed)
     smallest = min(classes, key=lambda name: len(classes[name]))
     size = len(classes[smallest])
-    if size < 3:
+    if size < _SETS:
         raise InputError(
-            f"Class '{smallest}' has {size} of the 3 graphs that a simulated long tail needs of every class. "
-            "Leave the imbalance out, to keep the data's own."
+            f"Class '{smallest}' has {size} of the {_SETS} graphs that a simulated long tail needs "
+            "of every class. Leave the imbalance out, to keep the data's own."
         )
     held = round(_HELD_OUT * size)
     kept = zipf_sizes(size - 2 * held, len(classes), imbalance)
-    train = [rows[2 * held : 2 * held + count] for rows, count in zip(classes.values(), kept)]
+    test = [rows[:held] for rows in classes.values()]
     val = [rows[held : 2 * held] for rows in classes.values()]
-    return (
-        _take(graphs, train),
-        _take(graphs, val),
-        _take(graphs, [rows[:held] for rows in classes.values()]),
-    )
+    train = [rows[2 * held :][:count] for rows, count in zip(classes.values(), kept)]
+    return _take(graphs, train), _take(graphs, val), _take(graphs, test)
 
 
 def split_for(graphs: Graphs, imbalance: float | None, seed: int) -> Split:
+    """`long_tail_split` of `graphs` with `seed`, or `split` if `imbalance` is `None`."""
     return split(graphs, seed) if imbalance is None else long_tail_split(graphs, imbalance, seed)
 
 
 def zipf_sizes(head: int, classes: int, imbalance: float) -> list[int]:
+    """n_c = head · c^(−ln imbalance / ln classes) for the ranks c from 1, and at least 1."""
     power = math.log(imbalance) / math.log(classes)
     return [max(1, round(head * rank**-power)) for rank in range(1, classes + 1)]
 
 
 def require_classes(graphs: Graphs) -> list[str]:
-    """The classes from head to tail, of which there must be two."""
+    """The classes of `graphs` from head to tail, of which there must be two."""
     classes = list(graphs.class_sizes())
     if len(classes) < 2:
+        found = "1 class" if classes else "0 classes"
         raise InputError(
-            f"{graphs.name} has labelled graphs of {len(classes)} class{'' if classes else 'es'}. "
+            f"{graphs.name} has labelled graphs of {found}. "
             "Training needs at least two: add labels, or name the label column."
         )
     limits.check_size("classes", len(classes), graphs.name)
@@ -79,9 +94,11 @@ def require_classes(graphs: Graphs) -> list[str]:
 
 
 def _shuffled_classes(graphs: Graphs, seed: int) -> dict[str, np.ndarray]:
-    limits.check_setting("seed", seed)
-    classes, random = require_classes(graphs), np.random.default_rng(seed)
+    """The rows of each class, in random order."""
+    check_arguments(seed=seed)
+    classes = require_classes(graphs)
     y = graphs.targets(classes)
+    random = np.random.default_rng(seed)
     return {
         name: random.permutation(np.flatnonzero(y == number)) for number, name in enumerate(classes)
     }

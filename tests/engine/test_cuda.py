@@ -54,7 +54,7 @@ def test_cola_is_captured_and_agrees_with_the_cpu(graph, caplog, options):
         {},
         {"batch_size": 10},
         {"recipe": "paper", "retriever_steps": 20},
-        {"recipe": "augmentation"},
+        {"recipe": "graphsage"},
     ],
 )
 def test_rahnet_is_captured_and_agrees_with_the_cpu(parts, caplog, options):

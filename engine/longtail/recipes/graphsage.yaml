@@ -1,4 +1,4 @@
-# The paper recipe's encoder with cross-entropy alone. The other baselines extend it.
+# The paper recipe's encoder with cross-entropy alone. The benchmark's baselines start from it.
 extends: paper
 retrieved: 0
 contrast: none

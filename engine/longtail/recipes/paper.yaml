@@ -1,4 +1,4 @@
-# Mao et al. 2023, reconstructed from the paper's prose: see docs/methods.md. This is RAHNet_dec.
+# Mao et al. 2023, reconstructed from the paper's prose: see docs/rahnet.md. This is RAHNet_dec.
 encoder: sage
 width: 128
 layers: 3
@@ -13,12 +13,13 @@ aligned_edges: 64
 vote: false
 
 steps: 500
+least_epochs: 12
 batch_size: 512
+batch_room: 100000
+deals: 4
 learning_rate: 0.005
 weight_decay: 0.0
 anneal: false
-sampling: instance
-class_weights: false
 logit_adjustment: 0.0
 jitter: 0.0
 warp: 0.0

@@ -8,7 +8,7 @@ from typing import Any
 
 from torch import Tensor
 
-from engine.store.migrations import features_1
+from engine.store.migrations import features_1, rahnet_1
 
 FORMAT = 2
 
@@ -16,7 +16,9 @@ FORMAT = 2
 Migration = Callable[[dict[str, Any], dict[str, Tensor]], None]
 
 # What takes each format to the next.
-_MIGRATIONS: dict[int, list[Migration]] = {1: [features_1.split_into_steps]}
+_MIGRATIONS: dict[int, list[Migration]] = {
+    1: [features_1.split_into_steps, rahnet_1.rename_and_declare]
+}
 
 
 def migrate(config: dict[str, Any], tensors: dict[str, Tensor]) -> None:

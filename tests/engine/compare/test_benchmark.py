@@ -26,11 +26,11 @@ def test_every_node_method_learns():
 
 
 def test_every_graph_method_learns(collection, monkeypatch):
-    quick = {"steps": 60, "members": 1, "retriever_steps": 5}
-    monkeypatch.setattr(
-        "engine.compare.graphs.RAHNet.__init__",
-        lambda self, *given, start=rahnet.RAHNet.__init__: start(self, *given, **quick),
-    )
+    def quickly(self, recipe, *given, start=rahnet.RAHNet.__init__, **settings):
+        pretraining = {"retriever_steps": 5} if recipe.startswith("paper") else {}
+        start(self, recipe, *given, steps=60, members=1, **pretraining, **settings)
+
+    monkeypatch.setattr(rahnet.RAHNet, "__init__", quickly)
     results = engine.benchmark(collection, runs=1, imbalance=4)
     assert results.table["method"].tolist() == list(METHODS["graphs"])
     assert (results.table["accuracy"] > 75).all(), results.table
@@ -66,7 +66,11 @@ def test_each_study_runs_and_its_variants_differ(name, graph, collection, write)
     )
     recipe = str(write("quick.yaml", f"extends: paper\n{quick}\n"))
     results = engine.benchmark(
-        graph if nodes else collection, study=name, recipe=recipe, runs=1, n_tasks=5
+        graph if nodes else collection,
+        study=name,
+        recipe=recipe,
+        runs=1,
+        n_tasks=5 if nodes else None,
     )
     assert results.table["note"].tolist() == [""] * len(study.variants)
     assert len({json.dumps(variant.settings) for variant in study.variants}) == len(study.variants)

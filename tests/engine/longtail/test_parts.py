@@ -14,12 +14,14 @@ from torch_geometric.nn import SAGEConv, global_mean_pool
 
 import engine
 from engine.longtail import augment as augmentations
-from engine.longtail import pretraining
-from engine.longtail.attribute_retriever import AttributeRetriever, transport
 from engine.longtail.batch import Encoded
-from engine.longtail.isonet import StructureRetriever, gumbel_sinkhorn
+from engine.longtail.encoders import ENCODERS
+from engine.longtail.encoders.sage import SageEncoder
 from engine.longtail.losses import contrastive_loss
-from engine.longtail.network import EdgeEncoder, SageEncoder
+from engine.longtail.retrieval import pretraining, subgraphs
+from engine.longtail.retrieval.attributes import AttributeRetriever
+from engine.longtail.retrieval.isonet import StructureRetriever, sinkhorn
+from engine.longtail.retrieval.transport import transport
 from engine.training.devices import CPU
 from engine.training.progress import finish
 
@@ -67,7 +69,7 @@ def test_the_balanced_loss_has_the_optimum_that_the_paper_states():
 
 
 def test_the_sage_encoder_is_pygs(encoded):
-    batch, ours, conv = encoded.batch(np.arange(5)), SageEncoder(3, 8, 1), SAGEConv(3, 8)
+    batch, ours, conv = encoded.batch(np.arange(5)), SageEncoder(3, 0, 8, 1), SAGEConv(3, 8)
     conv.lin_r.weight.data, conv.lin_l.weight.data = ours.layers[0].weight.data.split(3, dim=1)
     conv.lin_l.bias.data = ours.layers[0].bias.data
     torch.testing.assert_close(
@@ -76,10 +78,9 @@ def test_the_sage_encoder_is_pygs(encoded):
     )
 
 
-@pytest.mark.parametrize(
-    "encoder", [SageEncoder(3, 8, 2), EdgeEncoder(3, 0, 8, 2)], ids=["sage", "edge"]
-)
-def test_padding_and_company_change_no_embedding(encoded, encoder):
+@pytest.mark.parametrize("name", ENCODERS)
+def test_padding_and_company_change_no_embedding(encoded, name):
+    encoder = ENCODERS[name](3, 0, 8, 2)
     alone = torch.cat([encoder.eval()(encoded.batch(np.array([row]))) for row in range(4)])
     torch.testing.assert_close(
         encoder(encoded.batch(np.arange(4), 500, 500)), alone, atol=1e-4, rtol=1e-4
@@ -104,12 +105,12 @@ def test_each_augmentation_changes_its_share_within_each_graph(kind, seed):
         assert live.shape[1] == 7 * 30
 
 
-@given(seed=SEEDS, noise=st.sampled_from([0.0, 0.01]))
-def test_gumbel_sinkhorn_finds_a_planted_permutation(seed, noise):
+@given(seed=SEEDS)
+def test_sinkhorn_finds_a_planted_permutation(seed):
     torch.manual_seed(seed)
     planted = torch.eye(6)[torch.randperm(6)]
     torch.testing.assert_close(
-        gumbel_sinkhorn(2 * planted + 0.3 * torch.rand(6, 6), 0.1, 20, noise),
+        sinkhorn(2 * planted + 0.3 * torch.rand(6, 6), 0.1, 20),
         planted,
         atol=1e-3,
         rtol=0,
@@ -165,7 +166,7 @@ def test_hinge_loss():
 
 def test_pretraining_labels_are_induced_matches_and_can_be_learned(encoded):
     torch.manual_seed(0)
-    data = finish(pretraining.matching_set(encoded, np.random.default_rng(0), 12))
+    data = finish(subgraphs.matching_set(encoded, np.random.default_rng(0), 12))
 
     def plain(graph):
         network = nx.empty_graph(len(graph))

@@ -1,2 +1,0 @@
-extends: graphsage
-sampling: oversample

@@ -1,3 +1,0 @@
-# Khosla et al. 2020
-extends: graphsage
-contrast: plain

@@ -1,0 +1,1 @@
+"""Finding the training graphs that are most like a graph, by aligning their edges."""

@@ -1,0 +1,153 @@
+"""The training graphs that a model keeps, and the search among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from engine.longtail.batch import Encoded
+from engine.longtail.retrieval.attributes import AttributeRetriever
+from engine.longtail.retrieval.isonet import StructureRetriever
+from engine.longtail.retrieval.pretraining import pretrain
+from engine.longtail.retrieval.retriever import Index, Retriever
+from engine.longtail.retrieval.subgraphs import matching_set
+from engine.longtail.settings import RahnetSettings
+from engine.training.progress import Progress, Steps
+from engine.training.seeding import seeded
+
+# The weights of structure retrievers, by their steps and their size.
+Pretrained = dict[tuple[int, int], dict[str, Tensor]]
+
+
+@dataclass
+class Matches:
+    """Each query's retrieved graphs, nearest first. All are [queries, count].
+
+    Attributes:
+        rows: Their rows in the corpus.
+        distances: The retriever's distances to them.
+        votes: Their shares of the query's vote, which sum to 1.
+    """
+
+    rows: Tensor
+    distances: Tensor
+    votes: Tensor
+
+    def cpu(self) -> "Matches":
+        """The same, on the host."""
+        return Matches(self.rows.cpu(), self.distances.cpu(), self.votes.cpu())
+
+
+class Corpus(nn.Module):
+    """The training graphs with their retriever.
+
+    A match j of class size n_j, at the distance d_j, has the strength
+
+        s_j = hubness correction_j − d_j − vote_rarity · log n_j
+
+    The strongest are retrieved, and share the vote as softmax(s). Under the structure retriever,
+    which knows nothing of classes, s_j = −d_j.
+
+    Args:
+        graphs: The training graphs.
+        ids: Their ids.
+        y: [graphs], their class numbers.
+        settings: Those of retrieval.
+    """
+
+    def __init__(
+        self, graphs: Encoded, ids: list[str], y: Tensor, settings: RahnetSettings
+    ) -> None:
+        super().__init__()
+        self.graphs = graphs
+        self.ids = ids
+        self.settings = settings
+        self.y = nn.Buffer(y)
+        self.hubness_correction = nn.Buffer(torch.zeros(len(ids)))
+        self.retriever: Retriever
+        if settings.retriever == "structure":
+            self.retriever = StructureRetriever(settings.aligned_edges)
+        else:
+            widths = graphs.x.shape[1], graphs.edge_x.shape[1]
+            self.retriever = AttributeRetriever(settings.aligned_edges, *widths)
+        self._index: Index | None = None
+
+    def learn(self, seed: int, pretrained: Pretrained) -> Steps[Matches]:
+        """Train the retriever, and return what each training graph retrieves among the others.
+
+        Args:
+            seed: Of the structure retriever's pre-training.
+            pretrained: Pre-trainings on these graphs with this seed. A new one is added.
+        """
+        settings, retriever = self.settings, self.retriever
+        if isinstance(retriever, StructureRetriever):
+            key = (settings.retriever_steps, settings.aligned_edges)
+            if key not in pretrained:
+                # On a stream of its own, so that the rest is the same whether or not it ran.
+                pretrained[key] = yield from seeded(self._pretrain(seed), seed, self.y.device)
+            retriever.load_state_dict(pretrained[key])
+
+        yield Progress("Aligning the training graphs")
+        retriever.eval()
+        itself = torch.arange(len(self.ids), device=self.y.device)
+        candidates, terms = self._search(self.index(), itself, settings.retrieved)
+        if isinstance(retriever, AttributeRetriever):
+            yield from retriever.learn(candidates, terms, self.y, settings.retriever_steps)
+            self.hubness_correction.copy_(retriever.hubness_correction(terms).detach())
+        return self._strongest(candidates, terms, settings.retrieved)
+
+    def find(self, graphs: Encoded, ids: list[str], count: int) -> Matches:
+        """`count` matches for each of `graphs`. With its own id in `ids`, none matches itself."""
+        itself = torch.from_numpy(self._own_rows(graphs, ids)).to(self.y.device)
+        queries = self.retriever.index(graphs, self.y.device)
+        candidates, terms = self._search(queries, itself, count)
+        return self._strongest(candidates, terms, count)
+
+    def index(self) -> Index:
+        """The training graphs' index, which is made when first needed."""
+        if self._index is None or self._index.vectors.device != self.y.device:
+            self._index = self.retriever.index(self.graphs, self.y.device)
+        return self._index
+
+    def rest(self) -> None:
+        """Hold nothing on a GPU."""
+        if self.y.is_cuda:
+            self._index = None
+        self.cpu()
+
+    def _pretrain(self, seed: int) -> Steps[dict[str, Tensor]]:
+        retriever = StructureRetriever(self.settings.aligned_edges).to(self.y.device)
+        examples = yield from matching_set(self.graphs, np.random.default_rng(seed))
+        yield from pretrain(retriever, examples, self.settings.retriever_steps)
+        return retriever.state_dict()
+
+    def _own_rows(self, graphs: Encoded, ids: list[str]) -> np.ndarray:
+        """Each graph's row here, or -1. An id alone proves nothing: every list counts from 0."""
+        own_rows = pd.Index(self.ids).get_indexer(ids)
+        for row in np.flatnonzero(own_rows >= 0).tolist():
+            pairs = zip(graphs.one(row), self.graphs.one(own_rows[row]))
+            if not all(np.array_equal(asked, kept) for asked, kept in pairs):
+                own_rows[row] = -1
+        return own_rows
+
+    def _log_class_sizes(self) -> Tensor:
+        """[corpus], for each training graph."""
+        if isinstance(self.retriever, StructureRetriever):
+            return torch.zeros_like(self.hubness_correction)
+        return torch.bincount(self.y).log()[self.y]
+
+    def _search(self, queries: Index, itself: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        shortlist = max(count, self.settings.shortlist)
+        handicap = self.settings.shortlist_rarity * self._log_class_sizes()
+        return self.retriever.search(queries, self.index(), shortlist, itself, handicap)
+
+    @torch.no_grad()
+    def _strongest(self, candidates: Tensor, terms: Tensor, count: int) -> Matches:
+        distances = self.retriever.distance(terms)
+        bias = self.hubness_correction - self.settings.vote_rarity * self._log_class_sizes()
+        strengths, chosen = (bias[candidates] - distances).topk(min(count, distances.shape[1]))
+        distances, nearest_first = distances.gather(1, chosen).sort(dim=1, stable=True)
+        rows = candidates.gather(1, chosen).gather(1, nearest_first)
+        return Matches(rows, distances, strengths.gather(1, nearest_first).softmax(dim=1))
