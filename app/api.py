@@ -24,7 +24,7 @@ _SUGGESTIONS = 10
 # A call holds a working slot only while the server computes for it, and not while it waits for
 # training. Those that wait are bounded apart, so they can take neither every slot nor the queue.
 _WORKING_CALLS = 2
-_TRAINING_CALLS = limits.most("API calls that wait for training")
+_TRAINING_CALLS = limits.most("api calls that wait for training")
 _working = threading.Semaphore(_WORKING_CALLS)
 _training = threading.Semaphore(_TRAINING_CALLS)
 

@@ -35,19 +35,24 @@ def prepare(serving: bool = False) -> None:
     if on_zero_gpu():
         if serving:
             import spaces  # noqa: F401 (it must see torch before anything else does)
-        _describe_torch_without_cuda()
+        _keep_libraries_from_starting_cuda()
 
 
-def _describe_torch_without_cuda() -> None:
-    """Keep `torch.__config__.show()` from starting the CUDA driver (pytorch/pytorch#138453).
+def _keep_libraries_from_starting_cuda() -> None:
+    """Replace the two questions to torch that start the CUDA driver, and that `spaces` overlooks.
 
     No fork of a process that has started the driver can use CUDA, and on ZeroGPU every job is a
-    fork of the server. PyG calls the function as it is imported, only to look for `USE_MKL=OFF`.
+    fork of the server. `backward()` starts it too, so the server never trains.
     """
     import torch
 
+    # PyG asks this as it is imported, only to look for USE_MKL=OFF (pytorch/pytorch#138453).
     mkl = "ON" if torch.backends.mkl.is_available() else "OFF"
     torch.__config__.show = lambda: f"PyTorch {torch.__version__} built with: USE_MKL={mkl}"
+
+    # The sentence model asks this in each forward pass, also on the CPU.
+    is_capturing = torch.cuda.is_current_stream_capturing
+    torch.cuda.is_current_stream_capturing = lambda: torch.cuda.is_initialized() and is_capturing()
 
 
 def threads_for_training() -> dict[str, str]:

@@ -1,60 +1,75 @@
-"""What each command does. Results go to files or standard output, and everything else to standard error."""
+"""What each command does. Results go to files or standard output, the rest to standard error."""
 
 import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
-
 import engine
-from app.cli import deploying
+from app.cli import deploying, options, outputs
 from engine import COLA, Graph, Graphs, InputError, Labeler, RAHNet
+from engine.api.labeler import split_settings
 from engine.compare.run import benchmark_steps
-from engine.core import limits
-from engine.core.errors import unreadable
-from engine.data.export import GRAPH_FORMATS, TABLE_FORMATS, check_format
+from engine.core.arguments import check_arguments
+from engine.core.errors import listing
+from engine.fewshot.views.settings import NodeLabelerSettings
 from engine.longtail.experiment import train_and_score
-from engine.store import checkpoint
+from engine.store import checkpoint, hub
 from engine.training.progress import finish_with_bars
 
 M = TypeVar("M", COLA, RAHNet)
 
+_BENCHMARK_OPTIONS = (
+    *("study", "recipe", "runs", "seed", "device", "out", "imbalance"),
+    *("n_way", "k_shot", "n_tasks", "protocol"),
+)
+
 
 def label(arguments: Namespace) -> None:
-    _check_outputs(arguments)
+    """Classify every node from the labels given."""
+    outputs.check_tables(arguments)
     graph = _one_graph(arguments)
     _require_labels(graph)
-    _write_nodes(arguments, graph, _encoder(arguments, graph))
+    _write_nodes(arguments, _labeler(arguments, graph, _saved_model(arguments)))
 
 
 def suggest(arguments: Namespace) -> None:
-    limits.check_setting("count", arguments.count)
+    """Print the ids of the nodes worth labelling next."""
+    check_arguments(count=arguments.count)
     graph = _one_graph(arguments)
     # On a dataset whose classes are all known, the question is where labelling would begin.
-    labels = graph.labels if arguments.labels or not graph.fully_labelled else {}
-    for node in Labeler(graph, _encoder(arguments, graph), arguments.device).suggest(
-        labels, arguments.count
-    ):
+    starts_afresh = graph.fully_labelled and not arguments.labels
+    labels = {} if starts_afresh else graph.labels
+    labeler = _labeler(arguments, graph, _saved_model(arguments))
+    for node in labeler.suggest(labels, arguments.count):
         print(node)
 
 
 def train(arguments: Namespace) -> None:
+    """Train and save COLA for one graph, or RAHNet for a collection."""
     checkpoint.check_target(Path(arguments.out))
+    changes = options.changes(arguments)
     data = _load(arguments)
     model: COLA | RAHNet
-    if arguments.imbalance is not None and (isinstance(data, Graph) or arguments.all):
-        raise InputError(
-            "--imbalance splits a collection of graphs. Leave it out for one graph, and with --all."
-        )
     if isinstance(data, Graph):
-        model = finish_with_bars(_untrained(COLA, arguments).fit_steps(data))
-    elif arguments.all:
-        model = finish_with_bars(_untrained(RAHNet, arguments).fit_steps(data))
-    else:
-        model = finish_with_bars(
-            train_and_score(_untrained(RAHNet, arguments), data, arguments.imbalance)
+        options.refuse(
+            arguments, ["imbalance", "all"], "is for a collection, and this is one graph"
         )
+        _, for_labeler = split_settings(changes)
+        if for_labeler:
+            raise InputError(
+                f"{listing(for_labeler)} would not be saved with the model, being the labeler's. "
+                "Give it to 'graphshot predict'."
+            )
+        model = finish_with_bars(_untrained(COLA, arguments, changes).fit_steps(data))
+    elif arguments.all:
+        options.refuse(
+            arguments, ["imbalance"], "splits a collection, and --all trains on all of it"
+        )
+        model = finish_with_bars(_untrained(RAHNet, arguments, changes).fit_steps(data))
+    else:
+        untrained = _untrained(RAHNet, arguments, changes)
+        model = finish_with_bars(train_and_score(untrained, data, arguments.imbalance))
     model.save(arguments.out)
     for name, score in model.scores.items():
         print(f"{name}: {score:.1f}")
@@ -62,75 +77,112 @@ def train(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    _check_outputs(arguments)
-    model, data = engine.load_model(arguments.model, arguments.device), _load(arguments)
-    if isinstance(model, COLA) and isinstance(data, Graph) and not arguments.matches:
-        _require_labels(data)
-        _write_nodes(arguments, data, model)
-    elif isinstance(model, RAHNet) and isinstance(data, Graphs) and not arguments.embeddings:
-        engine.write_table(finish_with_bars(model.predict_steps(data)), arguments.out)
-        if arguments.matches:
-            engine.write_table(model.retrieve(data), arguments.matches)
-        _say(f"Wrote {len(data):,} graphs to {arguments.out}.")
-    elif isinstance(model, COLA):
-        raise InputError(
-            "This COLA model labels the nodes of one graph. It takes no collection, and no --matches."
-        )
+    """Classify nodes or graphs with a saved model."""
+    outputs.check_tables(arguments)
+    model = engine.load_model(arguments.model, arguments.device)
+    if isinstance(model, COLA):
+        _predict_nodes(arguments, model)
     else:
-        raise InputError(
-            "This RAHNet model classifies a collection. It takes no single graph, and no --embeddings."
-        )
+        _predict_graphs(arguments, model)
 
 
 def benchmark(arguments: Namespace) -> None:
-    _check_outputs(arguments)
-    names = (
-        "study",
-        "recipe",
-        "runs",
-        "n_way",
-        "k_shot",
-        "protocol",
-        "imbalance",
-        "seed",
-        "device",
-        "out",
-    )
-    options = {name: getattr(arguments, name) for name in names}
-    results = finish_with_bars(
-        benchmark_steps(_load(arguments), arguments.methods, n_tasks=arguments.tasks, **options)
-    )
+    """Compare methods, or the variants of a study."""
+    outputs.check_benchmark(arguments)
+    chosen = options.given(arguments, *_BENCHMARK_OPTIONS)
+    results = finish_with_bars(benchmark_steps(_load(arguments), arguments.methods, **chosen))
     print(results.markdown())
 
 
 def deploy(arguments: Namespace) -> None:
-    if arguments.dry_run:
-        engine.store.hub.repository(arguments.space)
-        print(*deploying.product_files(deploying.checkout()), sep="\n")
+    """Create or update a Space, and print its address."""
+    root = deploying.checkout()
+    if not arguments.dry_run:
+        print(deploying.deploy(root, arguments.space, arguments.public, arguments.hardware))
+        return
+    space = hub.repository(arguments.space)
+    deploying.check_hardware(arguments.hardware)
+    visibility = "public" if arguments.public else "private"
+    hardware = f" on {arguments.hardware}" if arguments.hardware else ""
+    _say(f"These files would go to {space}, a {visibility} Space{hardware}:")
+    print(*deploying.product_files(root), sep="\n")
+
+
+def _predict_nodes(arguments: Namespace, model: COLA) -> None:
+    options.refuse(arguments, ["matches"], "is for a RAHNet model, and this is a COLA model")
+    graph = _load(arguments)
+    if not isinstance(graph, Graph):
+        raise InputError("This COLA model labels the nodes of one graph. It takes no collection.")
+    _require_labels(graph)
+    _write_nodes(arguments, _labeler(arguments, graph, model))
+
+
+def _predict_graphs(arguments: Namespace, model: RAHNet) -> None:
+    reason = "is for a COLA model, and this is a RAHNet model"
+    options.refuse(arguments, ["embeddings", "labels", "set"], reason)
+    graphs = _load(arguments)
+    if not isinstance(graphs, Graphs):
+        raise InputError("This RAHNet model classifies a collection. It takes no single graph.")
+    shielded = engine.write_table(finish_with_bars(model.predict_steps(graphs)), arguments.out)
+    if arguments.matches:
+        shielded += engine.write_table(model.retrieve(graphs), arguments.matches)
+    _say(f"Wrote {len(graphs):,} graphs to {arguments.out}.")
+    _mention_shielded(shielded)
+
+
+def _labeler(arguments: Namespace, graph: Graph, model: COLA | None) -> Labeler:
+    """The labeler with the saved `model`. Without one, a model is trained unless told not to."""
+    for_model, for_labeler = split_settings(options.changes(arguments))
+    NodeLabelerSettings.checked(for_labeler)  # before training, which may be long
+    if model is None and not arguments.training_free:
+        untrained = _untrained(COLA, arguments, for_model)
+        model = finish_with_bars(untrained.fit_steps(graph, watch=False))
     else:
-        print(
-            deploying.deploy(
-                deploying.checkout(), arguments.space, arguments.public, arguments.hardware
+        options.refuse(
+            arguments, ["recipe", "seed"], "is for training, and nothing is trained here"
+        )
+        if for_model:
+            raise InputError(
+                f"Nothing is trained here, so --set cannot change {listing(for_model)}. "
+                f"The labeler's settings are {listing(NodeLabelerSettings.model_fields, 100)}."
             )
+    return Labeler(graph, model, arguments.device, **for_labeler)
+
+
+def _saved_model(arguments: Namespace) -> Any:
+    return engine.load_model(arguments.model, arguments.device) if arguments.model else None
+
+
+def _untrained(kind: type[M], arguments: Namespace, changes: dict[str, Any]) -> M:
+    return kind(**options.given(arguments, "recipe", "seed", "device"), **changes)
+
+
+def _write_nodes(arguments: Namespace, labeler: Labeler) -> None:
+    graph = labeler.graph
+    shielded = engine.export_predictions(graph, labeler.predict(graph.labels), arguments.out)
+    if arguments.embeddings:
+        engine.export_embeddings(graph, labeler.embeddings(), arguments.embeddings)
+    given = len(graph.labels)
+    _say(f"Wrote {given:,} given and {len(graph) - given:,} predicted labels to {arguments.out}.")
+    _mention_shielded(shielded)
+
+
+def _mention_shielded(cells: int) -> None:
+    if cells:
+        _say(
+            f"{cells:,} cells got a leading ' so that no spreadsheet runs them as formulas. "
+            "An .xlsx or .parquet file keeps them as typed."
         )
 
 
-def _say(text: object) -> None:
-    print(text, file=sys.stderr)
-
-
-def _load(arguments: Namespace) -> Graph | Graphs:
-    data = engine.load(
-        arguments.data,
-        arguments.nodes,
-        arguments.labels,
-        label_column=arguments.label_column,
-        weights=not arguments.no_weights,
-        roles=dict(arguments.role),
-        edge_roles=dict(arguments.edge_role),
-    )
-    _say(data.report)
-    return data
+def _require_labels(graph: Graph) -> None:
+    classes = len(set(graph.labels.values()))
+    if classes < 2:
+        raise InputError(
+            f"Labels of at least two classes are needed, and {graph.name} has {classes}. "
+            "Give them with --labels or --label-column. "
+            "'graphshot suggest' says which nodes to label first."
+        )
 
 
 def _one_graph(arguments: Namespace) -> Graph:
@@ -142,54 +194,11 @@ def _one_graph(arguments: Namespace) -> Graph:
     return data
 
 
-def _check_outputs(arguments: Namespace) -> None:
-    """Before any long work, and so that no result replaces an input."""
-    inputs = [Path(path) for path in (arguments.data, arguments.nodes, arguments.labels) if path]
-    for name, formats in (
-        ("out", TABLE_FORMATS + GRAPH_FORMATS),
-        ("embeddings", TABLE_FORMATS),
-        ("matches", TABLE_FORMATS),
-    ):
-        if target := getattr(arguments, name, None):
-            check_format(Path(target), formats)
-            if any(Path(target).resolve() == path.resolve() for path in inputs):
-                raise InputError(
-                    f"--{name} would overwrite {target}, which this command also uses. Choose another name."
-                )
-            inputs.append(Path(target))
+def _load(arguments: Namespace) -> Graph | Graphs:
+    data = options.load(arguments)
+    _say(data.report)
+    return data
 
 
-def _require_labels(graph: Graph) -> None:
-    if (classes := len(set(graph.labels.values()))) < 2:
-        raise InputError(
-            f"Labels of at least two classes are needed, and {graph.name} has {classes}. Give them with --labels "
-            "or --label-column. 'graphshot suggest' says which nodes to label first."
-        )
-
-
-def _untrained(kind: type[M], arguments: Namespace) -> M:
-    with unreadable("--set", "Write NAME=VALUE, as in steps=200."):
-        settings: dict[str, Any] = {name: yaml.safe_load(value) for name, value in arguments.set}
-    if reserved := settings.keys() & {"recipe", "seed", "device"}:
-        raise InputError(f"Use --{reserved.pop()} for that, not --set.")
-    return kind(arguments.recipe or "default", arguments.seed, arguments.device, **settings)
-
-
-def _encoder(arguments: Namespace, graph: Graph) -> Any:
-    if arguments.model:
-        return engine.load_model(arguments.model, arguments.device)
-    return (
-        None
-        if arguments.training_free
-        else finish_with_bars(_untrained(COLA, arguments).fit_steps(graph, watch=False))
-    )
-
-
-def _write_nodes(arguments: Namespace, graph: Graph, model: COLA | None) -> None:
-    labeler = Labeler(graph, model, arguments.device)
-    engine.export_predictions(graph, labeler.predict(graph.labels), arguments.out)
-    if arguments.embeddings:
-        engine.export_embeddings(graph, labeler.embeddings(), arguments.embeddings)
-    _say(
-        f"Wrote {len(graph.labels):,} given and {len(graph) - len(graph.labels):,} predicted labels to {arguments.out}."
-    )
+def _say(text: object) -> None:
+    print(text, file=sys.stderr)

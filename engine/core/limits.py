@@ -25,7 +25,7 @@ SIZES = {
     "characters in a class name": (200, 200),
     "models in a workspace": (10_000, 20),
     "waiting jobs": (20, 20),
-    "API calls that wait for training": (4, 4),
+    "api calls that wait for training": (4, 4),
     "nodes drawn on a map": (5_000, 5_000),
     "uploads in a workspace": (1_000, 10),
     "bytes of data kept in memory": (4096 * MB, 1024 * MB),

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -25,7 +26,11 @@ def cliques(write):
 
 
 def test_help_imports_no_engine():
-    script = "import sys, app.cli.main as m; m.parser().format_help(); assert not {'engine', 'torch'} & set(sys.modules)"
+    script = """
+import sys, app.cli.arguments, app.cli.main
+app.cli.arguments.parser().format_help()
+assert not {"engine", "torch"} & set(sys.modules)
+"""
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
 
 
@@ -62,12 +67,8 @@ def test_a_collection_means_rahnet(run, tmp_path):
 
 
 def test_benchmark(run):
-    assert (
-        "| training-free |"
-        in run(
-            "benchmark Digits --methods training-free,label-propagation --runs 2 --n-way 3 --k-shot 1 --out r.csv"
-        ).out
-    )
+    line = "benchmark Digits --methods training-free,label-propagation --out r.csv"
+    assert "| training-free |" in run(f"{line} --runs 2 --n-way 3 --k-shot 1").out
     assert pd.read_csv("r.csv")["accuracy"].between(70, 100).all()
 
 
@@ -81,11 +82,89 @@ def test_benchmark(run):
         ("train edges.csv --imbalance 5 --out m", "collection"),
         ("train edges.csv --set steps=many --out m", "whole number"),
         ("predict nowhere edges.csv --out o.csv", "no model"),
+        ("label edges.csv --labels labels.csv --out o.csv --embeddings o.csv", "would overwrite"),
+        ("label edges.csv --labels labels.csv --out ./labels.csv", "would overwrite"),
+        ("label . --out edges.csv", "would overwrite"),
+        ("train edges.csv --all --out m", "--all is for a collection"),
+        ("train edges.csv --set steps=1 --set steps=2 --out m", "two different values"),
+        ("train edges.csv --set seed=1 --out m", "on its own"),
+        ("suggest edges.csv --training-free --recipe paper", "--recipe is for training"),
+        ("suggest edges.csv --training-free --seed 0", "--seed is for training"),
+        ("suggest edges.csv --training-free --set steps=5", "cannot change 'steps'"),
+        ("deploy owner/space --dry-run --hardware big", "no hardware"),
         ("deploy nonsense", "owner/name"),
     ],
 )
 def test_mistakes_get_a_message_and_no_traceback(run, cliques, line, message):
     assert message in run(line, status=1).err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("label edges.csv --model cola --recipe paper", "--recipe is for training"),
+        ("label edges.csv --model cola --set steps=5", "cannot change 'steps'"),
+        ("predict cola edges.csv --set steps=5", "cannot change 'steps'"),
+        ("predict cola edges.csv --matches m.csv", "--matches is for a RAHNet model"),
+        ("predict rahnet edges.csv", "--labels is for a COLA model"),
+    ],
+)
+def test_what_a_saved_model_cannot_honour_is_refused(run, cliques, cola, rahnet, line, message):
+    cola.save("cola")
+    rahnet.save("rahnet")
+    assert message in run(f"{line} --labels labels.csv --out o.csv", status=1).err
+
+
+def test_a_setting_of_the_labeler_reaches_it_and_is_not_saved_with_a_model(run):
+    change = "--set view_width=4"
+    assert "not be saved" in run(f"train Digits {change} --out m", status=1).err
+    usual = run("suggest Digits --training-free").out
+    assert run(f"suggest Digits --training-free {change}").out != usual
+
+
+def test_data_may_follow_options_or_be_a_table_of_items(run, write):
+    rows = [f"{row},{row % 2 * 9 + row / 50},{row % 2 * 7 - row / 70}" for row in range(20)]
+    write("items.csv", "\n".join(["id,width,height", *rows]))
+    write("labels.csv", "id,class\n0,even\n1,odd\n")
+    run("train --nodes items.csv --set steps=2 --out model")
+    run("predict model --nodes items.csv --labels labels.csv --out o.csv")
+    assert pd.read_csv("o.csv")["label"].tolist() == ["even", "odd"] * 10
+    assert "nowhere.csv" in run("predict model --out o.csv nowhere.csv", status=1).err
+    with pytest.raises(SystemExit):
+        run("label --out o.csv")
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("benchmark net.json --out net.csv", "net.json"),
+        ("benchmark e.csv --labels r.per-class.csv --out r.csv", "r.per-class.csv"),
+        ("benchmark Digits --study mine.json --out mine.csv", "mine.json"),
+        ("benchmark Digits --out notes.csv", "notes.md"),
+    ],
+)
+def test_no_file_beside_a_benchmarks_table_replaces_a_users(run, write, line, kept):
+    path = write(kept, "mine")
+    assert "overwrite" in run(line, status=1).err
+    assert path.read_text() == "mine"
+
+
+def test_an_input_under_another_name_is_not_overwritten(run, cliques, tmp_path):
+    (tmp_path / "link.csv").symlink_to("labels.csv")
+    line = "label edges.csv --labels link.csv --out labels.csv"
+    assert "would overwrite" in run(line, status=1).err
+
+
+@pytest.mark.parametrize("command", [["-m", "app", "suggest", "Digits"], ["-m", "app"], ["app.py"]])
+def test_ctrl_c_during_imports_is_silent(command):
+    process = subprocess.Popen(
+        [sys.executable, "-X", "importtime", *command], cwd=ROOT, stderr=subprocess.PIPE, text=True
+    )
+    with process:
+        next(line for line in process.stderr if "numpy" in line)
+        process.send_signal(signal.SIGINT)
+        rest = process.stderr.read()
+    assert (process.returncode, "Traceback" in rest) == (130, False)
 
 
 def test_five_labels_a_class_on_the_cora_text_tables(run, samples):

@@ -71,12 +71,13 @@ def test_an_aborted_task_is_told_plainly(failure, monkeypatch):
     assert "outlasted the 1 seconds" in failure(jobs.hang)
 
 
-def test_the_stand_in_traps_both_calls_and_the_server_avoids_the_first(tmp_path):
+def test_the_stand_in_traps_what_starts_cuda_and_libraries_are_kept_from_it(tmp_path):
     script = """
 from app import environment
 environment.prepare(serving=True)
 import spaces, torch, torch_geometric
-spaces.log("imported")
+assert not torch.cuda.is_current_stream_capturing()
+spaces.log("so far, nothing")
 torch._C._show_config()
 torch.ones(1, requires_grad=True).sum().backward()
 """
@@ -85,7 +86,7 @@ torch.ones(1, requires_grad=True).sum().backward()
     variables = {"SPACES_ZERO_GPU": "true", "CUDA_LOG": str(log), "PYTHONPATH": path}
     subprocess.run([sys.executable, "-c", script], env=os.environ | variables, check=True)
     assert log.read_text().splitlines() == [
-        "imported",
+        "so far, nothing",
         "_show_config outside",
         "_engine_run_backward outside",
     ]

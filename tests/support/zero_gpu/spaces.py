@@ -53,6 +53,7 @@ def is_available():
 if "CUDA_LOG" in os.environ:
     torch.cuda.is_available = is_available
     trap(torch.cuda, "_lazy_init")
+    trap(torch.cuda.graphs, "_cuda_isCurrentStreamCapturing")
     trap(torch._C, "_show_config")  # it asks the driver for its version
     trap(torch.autograd, "_engine_run_backward")  # it counts the devices, also for CPU tensors
 
