@@ -102,14 +102,15 @@ def deploy(root: Path, space: str, public: bool = False, hardware: Any = None) -
     check_hardware(hardware)
     names = product_files(root)
     with hub_client.client(space, None, _advice_on_creating(space, hardware)) as api:
-        address = api.create_repo(
-            space,
-            repo_type="space",
-            space_sdk="gradio",
-            space_hardware=hardware,
-            private=not public,
-            exist_ok=True,
-        )
+        # Asked first, since a free account is refused the creation even of a Space that it has.
+        if not api.repo_exists(space, repo_type="space"):
+            api.create_repo(
+                space,
+                repo_type="space",
+                space_sdk="gradio",
+                space_hardware=hardware,
+                private=not public,
+            )
         about = api.space_info(space)
         present = {file.rfilename for file in about.siblings or []}
         _check_contents(api, about, present)
@@ -128,7 +129,7 @@ def deploy(root: Path, space: str, public: bool = False, hardware: Any = None) -
             repo_type="space",
             parent_commit=about.sha,  # refused if the Space changed after these checks
         )
-    return str(address)
+    return f"{api.endpoint}/spaces/{space}"
 
 
 def _advice_on_creating(space: str, hardware: str | None) -> dict[int, str]:

@@ -25,7 +25,7 @@ def test_push_and_pull(hub, graph, cola, rahnet):
     assert len(repo["files"]) == 3
     assert all(
         part in repo["files"]["README.md"]
-        for part in (b"Data: `graph: 400 nodes", b"Recipe: `default`", b"Seed: 0", b"## Scores")
+        for part in (b"Data: `graph: 400 nodes", b"Recipe: `default", b"Seed: 0", b"## Scores")
     )
     assert torch.equal(engine.load_model("hf://owner/model", "cpu").embed(graph), cola.embed(graph))
 

@@ -54,7 +54,7 @@ class StandInHub(Loopback):
         repo = found and self.repos.get(found["name"])
         own = bool(repo) and found["name"].startswith(f"{user}/")
         if not repo or (repo["private"] and not own):
-            return reply({"error": "Repository not found"}, 404 if user else 401)
+            return (404 if user else 401), b"{}", {"X-Error-Code": "RepoNotFound"}
         if request.command == "POST" and not own:
             return reply({"error": "No rights"}, 403)
         return getattr(self, found["action"] or "describe")(request, repo, found)
