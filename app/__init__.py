@@ -1,1 +1,1 @@
-"""What a person touches: the command line and the Gradio app. Importing this package imports nothing."""
+"""What a person touches: the command line and the app. Importing this package imports nothing."""

@@ -11,8 +11,8 @@ import gradio as gr
 from app.jobs.queue import queue
 from app.jobs.reading import read_model, read_upload
 from app.state.dataset import Kind
-from app.state.workspace import staged
-from app.tabs.page import told_plainly
+from app.state.uploads import staged
+from app.tabs.messages import errors_as_messages
 from engine import COLA, Graphs, InputError, Labeler, RAHNet
 from engine.core import limits
 
@@ -40,7 +40,7 @@ def label_graph(
         labels: A mapping of node id to class. Without it, the labels in the files are used.
         model: A COLA model's zip. Without it, the training-free method is used.
     """
-    with told_plainly(), _working:
+    with errors_as_messages(), _working:
         data = _read("nodes", graph, nodes)
         encoder = _read_model(model, COLA) if model else None
         table = Labeler(data, encoder, "cpu").predict(labels or data.labels)
@@ -58,7 +58,7 @@ def suggest_nodes(
         labels: A mapping of node id to class, for those labelled so far.
         count: How many to suggest.
     """
-    with told_plainly(), _working:
+    with errors_as_messages(), _working:
         labeler = Labeler(_read("nodes", graph, nodes), device="cpu")
         return labeler.suggest(labels or {}, count)
 
@@ -71,7 +71,7 @@ def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = N
         nodes: A table of node columns, beside an edge table.
         model: A RAHNet model's zip. Without it, one is trained on the graphs that have labels.
     """
-    with told_plainly():
+    with errors_as_messages():
         with _working:
             data = _read("graphs", graphs, nodes)
             if model:

@@ -12,79 +12,57 @@ from typing import Any
 import gradio as gr
 
 from app import api
+from app.jobs import reading
 from app.jobs.queue import queue
 from app.state import shared, store
 from app.state.workspace import Workspace
-from app.tabs.compare import CompareTab
-from app.tabs.models import ModelsTab
+from app.tabs.compare.tab import CompareTab
+from app.tabs.models.tab import ModelsTab
 from app.tabs.nodes.tab import NodesTab
-from app.tabs.page import Page
 from app.tabs.rare.tab import RareTab
-from app.widgets.components import HERE, PLOTLY_JS
-from app.widgets.markup import escape, tag
-from engine import InputError
-from engine.core import limits
+from app.tabs.tab import Tab
+from app.tabs.wiring import mount
+from app.templates import render
+from app.widgets.components import HERE, PLOTLY_JS, panel
+from engine.core import files, limits
 
-_FONTS: list[Any] = [
-    "system-ui",
-    "-apple-system",
-    "Segoe UI",
-    "Roboto",
-    "sans-serif",
-]  # none is downloaded
-_HOUR = 3_600
+TABS: tuple[Tab, ...] = (NodesTab(), RareTab(), CompareTab(), ModelsTab())
+
+# None of these is downloaded.
+_FONTS: list[Any] = ["system-ui", "-apple-system", "Segoe UI", "Roboto", "sans-serif"]
+_MINUTE, _HOUR = 60, 3_600
+_HAS_WORKSPACE = """() => {
+  window.graphshotHasWorkspace = true;
+  window.dispatchEvent(new Event("graphshot-workspace"));
+}"""
 
 
 def _identify(key: object, request: gr.Request) -> str:
-    """The browser's workspace id, or a new one. On one's own machine, `?workspace=ID` reopens any."""
+    """The browser's workspace id, or a new one. Locally, `?workspace=ID` reopens any."""
     asked = None if limits.hosted() else request.query_params.get("workspace")
-    return next((str(each) for each in (asked, key) if store.is_id(each)), None) or store.new_id()
-
-
-def _opening(tab: NodesTab | RareTab) -> Any:
-    def show(workspace: Workspace) -> dict[Any, Any]:
-        try:
-            return tab.show(workspace)
-        except (
-            InputError
-        ) as error:  # such as a dataset that must be downloaded again; the list must still work
-            gr.Warning(escape(error), duration=30)
-            return {
-                tab.picker.choice: gr.update(choices=workspace.choices(tab.picker.kind), value=None)
-            }
-
-    return show
+    for candidate in (asked, key):
+        if store.is_id(candidate):
+            return str(candidate)
+    return store.new_id()
 
 
 def build() -> gr.Blocks:
+    """The page and the HTTP API."""
     gr.set_static_paths([PLOTLY_JS])
     queue()
     with gr.Blocks(
         title="Graphshot",
         analytics_enabled=False,
-        delete_cache=(_HOUR // 6, _HOUR),
+        delete_cache=(10 * _MINUTE, _HOUR),
         fill_width=True,
     ) as demo:
-        # The secret only lets the id outlive a restart. What protects a workspace is that its id is random.
+        # The secret only lets the id outlive a restart. Its randomness protects the workspace.
         key = gr.BrowserState(None, storage_key="graphshot-workspace", secret="graphshot")
-        gr.HTML(
-            tag(
-                "div.gs-header",
-                tag("h1", "Graphshot"),
-                tag("span", "Classify nodes and graphs when labels are scarce"),
-            ),
-            apply_default_css=False,
-        )
-        with gr.Tabs():
-            with gr.Tab("Label nodes") as first:
-                nodes = NodesTab()
-            with gr.Tab("Rare classes", render_children=True) as second:
-                rare = RareTab()
-            with gr.Tab("Compare", render_children=True) as third:
-                compare = CompareTab()
-            with gr.Tab("Models", render_children=True) as fourth:
-                models = ModelsTab()
-        opened = demo.load(
+        panel("header", render("header"))
+        with gr.Tabs(elem_id="tabs"):
+            for tab in TABS:
+                mount(tab, key)
+        demo.load(
             _identify,
             key,
             key,
@@ -92,42 +70,29 @@ def build() -> gr.Blocks:
             api_name="identify",
             queue=False,
             show_progress="hidden",
-        )
-        page = Page(key, opened, gr.File(visible="hidden", interactive=False))
-        for name, tab, triggers in (
-            ("nodes", nodes, [opened.then, first.select]),
-            ("graphs", rare, [second.select]),
-        ):
-            for trigger in triggers:
-                page.on(
-                    trigger,
-                    _opening(tab),
-                    (),
-                    tab.outputs,
-                    api_name=f"{name}_show",
-                    show_progress="minimal",
-                    show_progress_on=tab.picker.choice,
-                )
-        nodes.wire(page)
-        rare.wire(page)
-        compare.wire(page, third.select)
-        models.wire(page, fourth.select)
+        ).then(None, js=_HAS_WORKSPACE)
         api.add_endpoints()
     return demo.queue(max_size=200)
 
 
 def _keep_house() -> None:
-    """Have the opening example and the training process ready, then tidy up once a minute."""
+    """Have the opening example and the other processes ready, then tidy up once a minute."""
+    reading.warm_up()
     blank = Workspace(store.root() / store.new_id())
-    shared.scene(blank.current("nodes"), blank.model_for(blank.current("nodes")))
+    example = blank.last_opened("nodes")
+    shared.scene(example, blank.model_for(example))
     queue().runner.start()
+    files.clear_partials(files.home())
     while True:
         store.sweep()
-        time.sleep(60)
+        time.sleep(_MINUTE)
 
 
 def launch(demo: gr.Blocks, **options: Any) -> None:
-    """Serve on 127.0.0.1, unless Gradio's own variables say otherwise, as they do on Spaces."""
+    """Serve `demo` on 127.0.0.1, unless Gradio's own variables say otherwise, as on Spaces.
+
+    `options` go to Gradio's `launch`.
+    """
     threading.Thread(target=_keep_house, daemon=True).start()
     theme = gr.themes.Default(
         primary_hue="indigo",
@@ -139,10 +104,11 @@ def launch(demo: gr.Blocks, **options: Any) -> None:
         theme=theme.set(
             body_text_color_subdued="*neutral_500", body_text_color_subdued_dark="*neutral_400"
         ),
-        css_paths=HERE / "style.css",
+        css_paths=[HERE / "layout.css", HERE / "controls.css", HERE / "content.css"],
         inbrowser=bool(os.environ.get("GRAPHSHOT_OPEN_BROWSER")),
-        max_file_size=limits.most("bytes in an upload"),
-        max_threads=100,  # each visitor who watches a job holds one
+        # Gradio has one limit for all files. Those of a dataset meet their own as they are read.
+        max_file_size=limits.most("bytes in a workspace"),
+        max_threads=100,
         state_session_capacity=200,
         footer_links=["api"],
         enable_monitoring=False,

@@ -6,16 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Request, expect, sync_playwright
 
 from benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS
 
 PATIENCE = 120_000  # ms
+LAPTOP = (1366, 768)
 _MAP = "document.querySelector('#map .js-plotly-plot')"
+_HOVER = 500  # ms; Plotly picks what it has hovered over
 
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
+    """A headless browser."""
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
@@ -23,82 +26,105 @@ def chromium() -> Iterator[Browser]:
         browser.close()
 
 
-class Tab:
-    """One person's browser tab, with storage of its own."""
+def new_person(
+    browser: Browser, size: tuple[int, int] = LAPTOP, dark: bool = False
+) -> BrowserContext:
+    """A window of `browser` with storage of its own, of this `size` and `dark` or light."""
+    width, height = size
+    return browser.new_context(
+        viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
+    )
 
-    def __init__(self, browser: Browser, url: str, width: int = 1366, dark: bool = False) -> None:
-        context = browser.new_context(
-            viewport={"width": width, "height": 1000}, color_scheme="dark" if dark else "light"
-        )
-        self.page = context.new_page()
+
+class Tab:
+    """A browser tab of `person`, open on the app at `url`.
+
+    Attributes:
+        faults: Script errors, dialogs, and requests to other hosts.
+        hand: The panel with the node in hand.
+    """
+
+    def __init__(self, person: BrowserContext, url: str) -> None:
+        self.url, self.page = url, person.new_page()
         self.page.set_default_timeout(PATIENCE)
-        self.faults: list[
-            str
-        ] = []  # script errors, dialogs that nobody expected, and requests to other hosts
+        self.faults: list[str] = []
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
-        self.page.on(
-            "request",
-            lambda r: (
-                None if r.url.startswith((url, "data:", "blob:")) else self.faults.append(r.url)
-            ),
-        )
-        self.page.on(
-            "dialog", lambda d: d.accept() if d.type == "confirm" else self.faults.append(d.message)
-        )
-        self.desk = self.page.locator(".gs-desk")
+        self.page.on("dialog", lambda dialog: self.faults.append(dialog.message))
+        self.page.on("request", self._check_host)
+        self.hand = self.page.locator(".gs-hand")
+        self.notice = self.page.locator(".gs-notice").locator("visible=true")
         self.page.goto(url)
         self.wait_for_map()
 
+    def _check_host(self, request: Request) -> None:
+        if not request.url.startswith((self.url, "data:", "blob:")):
+            self.faults.append(request.url)
+
     def wait_for_map(self) -> None:
-        self.page.wait_for_function(
-            f"{_MAP}?.layout.uirevision === (document.querySelector('.gs-desk')?.dataset.scene ?? 0)"
-        )
+        """Wait until the map is that of the labelling panel."""
+        scene = "document.querySelector('.gs-hand')?.dataset.scene ?? 0"
+        self.page.wait_for_function(f"{_MAP}?.layout.uirevision === ({scene})")
 
     def open(self, tab: str) -> None:
+        """Go to the app's `tab`."""
         self.page.get_by_role("tab", name=tab).click()
 
+    def button(self, name: str) -> Any:
+        """The first visible button whose label holds `name`."""
+        return self.page.get_by_role("button", name=name).locator("visible=true").first
+
     def press(self, name: str) -> None:
-        self.page.get_by_role("button", name=name).locator("visible=true").first.click()
+        """Click `button(name)`."""
+        self.button(name).click()
 
     def choose(self, dropdown: str, option: str) -> None:
-        self.page.locator(f"#{dropdown} input").click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        """Choose `option` in the list whose id is `dropdown`."""
+        self.page.locator(f"#{dropdown}").select_option(option)
 
     def choose_graph(self, name: str) -> None:
+        """Open the catalog's graph `name`."""
         self.choose("nodes-dataset", name)
-        expect(self.desk).to_have_attribute("data-dataset", name)
+        expect(self.hand).to_have_attribute("data-dataset", name)
         self.wait_for_map()
 
     def attach(self, name: str, **files: Path) -> None:
+        """Put `files` into the upload boxes whose ids start with `name`."""
         for part, path in files.items():
             self.page.locator(f"#{name}-{part} input[type=file]").set_input_files(path)
             expect(self.page.locator(f"#{name}-{part} a[download]")).to_be_visible()
 
     def upload_graph(self, **files: Path) -> None:
-        self.press("Your own graph,")
+        """Upload and open `files`, named "source", "nodes" and "labels"."""
+        self.press("Upload your own")
         self.attach("nodes-upload", **files)
         self.page.locator("#nodes-load").click()
-        expect(self.desk).to_have_attribute("data-dataset", re.compile("upload"))
+        expect(self.hand).to_have_attribute("data-dataset", re.compile("upload"))
         self.wait_for_map()
 
-    def train(self, job: str) -> None:
-        self.page.locator(f"#{job}-start").click()
-        expect(self.page.locator(f"#{job}-status progress")).to_be_visible()
-        expect(self.page.locator(f"#{job}-status")).to_have_text("Finished.")
+    def train(self, tab: str) -> None:
+        """Start the job of `tab` ("nodes", "graphs" or "compare"), and wait for its end."""
+        self.page.locator(f"#{tab}-start").click()
+        expect(self.page.locator(f"#{tab}-status progress")).to_be_visible()
+        expect(self.page.locator(f"#{tab}-status")).to_contain_text("Finished.")
 
     def download(self, button: str, folder: Path) -> Path:
+        """Press `button`, and save what comes of it in `folder`."""
         with self.page.expect_download() as event:
             self.press(button)
-        event.value.save_as(path := folder / event.value.suggested_filename)
+        path = folder / event.value.suggested_filename
+        event.value.save_as(path)
         return path
 
     def labels(self, count: int) -> None:
-        expect(self.desk).to_have_attribute("data-labels", str(count))
+        """Wait until there are `count` labels."""
+        expect(self.hand).to_have_attribute("data-labels", str(count))
 
     def node(self) -> str:
+        """The id of the node in hand."""
         return str(self.page.locator(".gs-card").get_attribute("data-node"))
 
     def type_class(self, name: str) -> None:
+        """Give the node in hand the new class `name`."""
         self.page.get_by_label("New class").fill(name)
         self.page.keyboard.press("Enter")
 
@@ -107,21 +133,19 @@ class Tab:
         return self.page.evaluate(f"(() => {{ const plot = {_MAP}; return {script}; }})()")
 
     def point(self, x: float, y: float) -> tuple[float, float]:
-        """Where a place on the map is on the screen."""
+        """Where the place `x`, `y` of the map is on the screen."""
         self.page.locator("#map").scroll_into_view_if_needed()
         left, top = self.map("[plot.getBoundingClientRect().x, plot.getBoundingClientRect().y]")
         across, down = (
-            self.map(
-                f"plot._fullLayout.{axis}axis._offset + plot._fullLayout.{axis}axis.l2p({value})"
-            )
-            for axis, value in (("x", x), ("y", y))
+            self.map(f"plot._fullLayout.{axis}._offset + plot._fullLayout.{axis}.l2p({value})")
+            for axis, value in (("xaxis", x), ("yaxis", y))
         )
         return left + across, top + down
 
     def click_node(self, place: int) -> None:
-        self.page.mouse.move(
-            *self.point(*self.map(f"[plot.data[1].x[{place}], plot.data[1].y[{place}]]"))
-        )
-        self.page.wait_for_timeout(500)  # Plotly picks what it has hovered over
+        """Click the node at this `place` among those drawn."""
+        x, y = self.map(f"[plot.data[1].x[{place}], plot.data[1].y[{place}]]")
+        self.page.mouse.move(*self.point(x, y))
+        self.page.wait_for_timeout(_HOVER)
         self.page.mouse.down()
         self.page.mouse.up()

@@ -20,7 +20,7 @@ _PAUSE = 2.0  # seconds between one visitor's clicks
 def label(server: Server, number: int, clicks: int, ready: threading.Barrier) -> list[float]:
     """Each visitor has class names of their own, so that a crossed label would show."""
     visitor, chance, given, waits = Visitor(server), random.Random(number), {}, []
-    visitor.call("nodes_choose", "Cora")
+    visitor.choose("Cora")
     ready.wait(300)
     start = time.perf_counter() + chance.random() * _PAUSE
     for click, row in enumerate(chance.sample(range(2708), clicks)):
@@ -38,20 +38,20 @@ def label(server: Server, number: int, clicks: int, ready: threading.Barrier) ->
 
 def run(server: Server, visitors: int, clicks: int) -> Row:
     trainer, ready = Visitor(server), threading.Barrier(visitors + 1)
-    trainer.call("nodes_choose", "Cora")
+    trainer.choose("Cora")
     with ThreadPoolExecutor(visitors + 1) as pool:
         working = [pool.submit(label, server, number, clicks, ready) for number in range(visitors)]
         ready.wait(300)
-        training = pool.submit(trainer.call, "cola_start", "paper", 0, "epochs: 500")
+        trainer.start("nodes", recipe="paper", changes="epochs: 500")
         peak = 0
         while not all(each.done() for each in working):
             peak = max(peak, sum(process.memory_info().rss for process in server.processes()))
             time.sleep(0.25)
-        if training.done():
-            raise RuntimeError(f"Training ended early: {training.result()['cola-status']}")
+        if not trainer.is_running("nodes"):
+            raise RuntimeError(f"Training ended early: {trainer.shown['nodes-status']}")
         began = time.perf_counter()
-        trainer.call("cola_stop")
-        training.result()
+        trainer.send("nodes", "stop")
+        trainer.wait("nodes")
         stopping = time.perf_counter() - began
     waits = 1000 * np.concatenate([each.result() for each in working])
     return {

@@ -1,4 +1,4 @@
-"""Starting the app on loopback and acting as its visitors. The browser tests and the benchmarks share this."""
+"""Starting the app on loopback and acting as its visitors, for tests and benchmarks."""
 
 import json
 import os
@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ CHROMIUM_FLAGS = [
     "--enable-unsafe-swiftshader",
     "--disable-background-networking",
 ]
+_TIMEOUT = 300  # seconds
 
 
 class Server:
@@ -82,84 +82,136 @@ class Refused(Exception):
 
 
 class Visitor:
-    """Calls the page's own handlers over HTTP, as a browser does."""
+    """One browser tab, which sends the page's own actions over HTTP.
+
+    Args:
+        server: The running app.
+        key: The id of a workspace to share. Without one, the visitor is new.
+
+    Attributes:
+        shown: What the page shows, by element id: a panel's HTML, or the props of a grid of plots.
+        reply: The last answer's notice, download and state.
+    """
+
+    pause = 0.5  # seconds between two questions about a job, as on the page
 
     def __init__(self, server: Server, key: str | None = None) -> None:
-        self.api, self.http, self.session = (
-            f"{server.url}/gradio_api",
-            requests.Session(),
-            os.urandom(6).hex(),
-        )
-        self.handlers = {each["api_name"]: each for each in server.config["dependencies"]}
-        self.names = {
-            each["id"]: each["props"].get("elem_id") for each in server.config["components"]
-        }
-        self.key, self.scene = key, None
-        self.key = key or self._post("identify", [None], None)["data"][0]
+        self.api, self.http = f"{server.url}/gradio_api", requests.Session()
+        self.session = os.urandom(6).hex()
+        self.endpoints = {each["api_name"]: each for each in server.config["dependencies"]}
+        components = server.config["components"]
+        self.names = {each["id"]: each["props"].get("elem_id") for each in components}
+        self._begin(key or self._post(self.endpoints["identify"], [None], None)["data"][0])
 
-    def _post(self, name: str, data: list[Any], event: Any) -> dict[str, Any]:
-        handler = self.handlers[name]
-        body = {
-            "data": data,
-            "event_data": event,
-            "fn_index": handler["id"],
-            "session_hash": self.session,
-        }
-        answer = self.http.post(
-            f"{self.api}/{'queue/join' if handler['queue'] else 'run/predict'}",
-            json=body,
-            timeout=300,
-        )
+    def _begin(self, key: str) -> None:
+        self.key = key
+        self.states: dict[str, str] = {}
+        self.shown: dict[str, Any] = {}
+        self.reply: dict[str, Any] = {}
+
+    def send(self, tab: str, act: str, *files: Any, **values: Any) -> dict[str, Any]:
+        """Send an action, and return all that is then shown. A problem raises `Refused`.
+
+        Args:
+            tab: "nodes", "graphs", "compare" or "models".
+            act: The action's name.
+            files: What `upload` gave, or `None`, for each of the action's upload boxes.
+            values: The control's `data-*`, and `fields`, `confirmed` or another `dataset`.
+        """
+        if tab not in self.states and act != "open":
+            self.send(tab, "open")
+        state = self.states.get(tab, "{}")
+        message = {"act": act, "state": state, "dataset": json.loads(state).get("dataset")}
+        answer = self._exchange(tab, message | values, files)
+        self.reply = answer.pop("reply")
+        self.states[tab] = self.reply.get("state", state)
+        for name, value in answer.items():
+            self.shown[name] = value if isinstance(value, str) else self.shown.get(name, {}) | value
+        if self.reply["problem"]:
+            raise Refused(self.reply["problem"])
+        return self.shown
+
+    def dataset(self, tab: str = "nodes") -> str:
+        """The key of the dataset that `tab` shows."""
+        return json.loads(self.states[tab])["dataset"]
+
+    def choose(self, dataset: str, tab: str = "nodes") -> dict[str, Any]:
+        """Open `dataset` in `tab`."""
+        return self.send(tab, "choose", fields={"dataset": dataset})
+
+    def act(self, dataset: str, act: str, **values: Any) -> dict[str, Any]:
+        """Send `act` with `values` from a labelling panel that was drawn for `dataset`."""
+        return self.send("nodes", act, dataset=dataset, **values)
+
+    def load(self, *paths: Path | None, tab: str = "nodes") -> str:
+        """Load the `paths` of a source, a node table and labels in `tab`. Return the new key."""
+        files = [path and self.upload(path) for path in [*paths, None, None][:3]]
+        self.send(tab, "load", *files, fields={"weights": "on"})
+        return self.dataset(tab)
+
+    def start(self, tab: str, **fields: str) -> dict[str, Any]:
+        """Press Train or Run in `tab`, with these `fields` changed."""
+        defaults = {"recipe": "default", "seed": "0", "changes": "", "imbalance": "own"}
+        return self.send(tab, "train", fields=defaults | fields)
+
+    def is_running(self, tab: str) -> bool:
+        """Ask whether the job of `tab` is still waiting or at work."""
+        return 'data-running="true"' in self.send(tab, "tick")[f"{tab}-status"]
+
+    def wait(self, tab: str, until: str | None = None) -> dict[str, Any]:
+        """Ask as the page does, until the job of `tab` ends or its strip holds the text `until`."""
+        while self.is_running(tab) and not (until and until in self.shown[f"{tab}-status"]):
+            time.sleep(self.pause)
+        return self.shown
+
+    def train(self, tab: str, **fields: str) -> dict[str, Any]:
+        """`start` with `fields` in `tab`, then `wait`."""
+        self.start(tab, **fields)
+        return self.wait(tab)
+
+    def upload(self, path: Path) -> Any:
+        """Send the file `path`, and return what an upload box then holds."""
+        with path.open("rb") as file:
+            sent = {"files": (path.name, file)}
+            answer = self.http.post(f"{self.api}/upload", files=sent, timeout=_TIMEOUT)
+        if not answer.ok:
+            raise Refused(answer.text)
+        meta = {"_type": "gradio.FileData"}
+        return {"path": answer.json()[0], "orig_name": path.name, "meta": meta}
+
+    def _exchange(self, tab: str, message: dict[str, Any], files: tuple) -> dict[str, Any]:
+        endpoint = self.endpoints.get(f"{tab}_{message['act']}") or self.endpoints[f"{tab}_act"]
+        answer = self._post(endpoint, [self.key, *files], message)
+        if "event_id" in answer:
+            answer = self._outcome(answer["event_id"])
+        shown = {}
+        for component, value in zip(endpoint["outputs"], answer["data"]):
+            if isinstance(value, str):
+                shown[self.names[component]] = value
+            elif value.get("props", {}).keys() - {"__type__"}:
+                shown[self.names[component]] = value["props"]
+        shown["reply"] = shown.pop(f"{tab}-channel")["reply"]
+        return shown
+
+    def _post(self, endpoint: dict[str, Any], data: list[Any], event: Any) -> dict[str, Any]:
+        body = {"data": data, "event_data": event}
+        body |= {"fn_index": endpoint["id"], "session_hash": self.session}
+        route = "queue/join" if endpoint["queue"] else "run/predict"
+        answer = self.http.post(f"{self.api}/{route}", json=body, timeout=_TIMEOUT)
         if not answer.ok:
             raise Refused(answer.text)
         return answer.json()
 
-    def stream(self, name: str, *values: Any, event: Any = None) -> Iterator[dict[str, Any]]:
-        """A handler's raw messages, the last of which holds its whole output."""
-        first = self._post(name, [self.key, *values], event)
-        if "event_id" not in first:
-            yield first
-            return
+    def _outcome(self, event_id: str) -> dict[str, Any]:
+        """The last message of a queued event, which holds its whole output."""
+        query = {"session_hash": self.session}
         with self.http.get(
-            f"{self.api}/queue/data",
-            params={"session_hash": self.session},
-            stream=True,
-            timeout=300,
+            f"{self.api}/queue/data", params=query, stream=True, timeout=_TIMEOUT
         ) as answer:
             for line in answer.iter_lines(chunk_size=2**20):
                 message = json.loads(line[5:]) if line.startswith(b"data:") else {}
-                if message.get("event_id") == first["event_id"] and "output" in message:
+                if message.get("event_id") == event_id and message["msg"] == "process_completed":
                     if not message["success"]:
                         raise Refused(str(message["output"]))
-                    yield message["output"]
-                    if message["msg"] == "process_completed":
-                        return
-
-    def call(self, name: str, *values: Any, event: Any = None) -> dict[str, Any]:
-        """What a handler finally shows, by the components' element ids."""
-        *_, last = self.stream(name, *values, event=event)
-        shown = {
-            self.names[component]: value
-            for component, value in zip(self.handlers[name]["outputs"], last["data"])
-        }
-        if "paint" in shown.get("map", {}):
-            self.scene = shown["map"]["props"]["paint"]["scene"]
-        return shown
-
-    def act(self, dataset: str, act: str, **values: Any) -> dict[str, Any]:
-        return self.call(
-            "nodes_act", event={"dataset": dataset, "scene": self.scene, "act": act, **values}
-        )
-
-    def upload(self, path: Path) -> dict[str, Any]:
-        with path.open("rb") as file:
-            answer = self.http.post(
-                f"{self.api}/upload", files={"files": (path.name, file)}, timeout=300
-            )
-        if not answer.ok:
-            raise Refused(answer.text)
-        return {
-            "path": answer.json()[0],
-            "orig_name": path.name,
-            "meta": {"_type": "gradio.FileData"},
-        }
+                    return message["output"]
+        raise Refused("The server closed the stream before it answered.")

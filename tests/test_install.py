@@ -61,4 +61,4 @@ def test_an_installed_copy_serves_and_labels(tmp_path, write, source):
     server = Server(tmp_path / "home", PYTHONPATH="")
     server.command, server.folder = [environment / "bin/graphshot"], tmp_path
     with server:
-        assert "The map is from the model digits" in Visitor(server).call("nodes_show")["map-key"]
+        assert "Digits, model digits" in Visitor(server).send("nodes", "open")["map-key"]

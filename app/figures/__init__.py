@@ -1,1 +1,1 @@
-"""Plain functions from data to Plotly figures. Figures are dicts, since a click cannot wait for validation."""
+"""Plain functions from data to Plotly figures, as dicts: a click cannot wait for validation."""

@@ -12,133 +12,121 @@ from app.figures.theme import (
     colour,
     figure,
     named_ticks,
+    numbers,
+    room_for_names,
     text,
     titled,
 )
 from engine.compare.results import Results
 from engine.longtail.evaluate import GROUPS
 
+_HEIGHT = 320
+_MOST_METHODS_NAMED = 40
+_BY_CLASS = {
+    "weight-norms": ("Classifier weight norms", "norm"),
+    "retrieval-shares": ("Class distribution", "% of graphs"),
+}
+_TAIL_MARKERS = {
+    "other": {"color": GREY, "size": 5},
+    "retrieved for it": {"color": SECOND, "size": 9},
+    "rarest class": {"color": WRONG, "size": 13, "symbol": "diamond"},
+}
 
-def comparison(results: Results) -> list[Figure]:
+
+def comparison(results: Results, measure: str) -> list[Figure]:
+    """The figures of `results`, whose scores are of `measure`, such as "balanced accuracy"."""
     table = results.table.dropna(subset="accuracy")
     if table.empty:
         return []
-    figures = [_accuracy(table), _per_class(results.per_class)]
-    if groups := [f"{group}-shot" for group in GROUPS if f"{group}-shot" in table]:
-        traces = [
-            {
-                "type": "bar",
-                "name": group,
-                "y": _numbers(table[group]),
-                "marker": {"color": colour(i)},
-            }
-            for i, group in enumerate(groups)
-        ]
-        axes = {"xaxis": named_ticks(list(table["method"])), "yaxis": titled("%")}
-        figures.append(figure(traces, "Accuracy by the size of the class in training", 320, **axes))
+    figures = [_scores(table, measure), _per_class(results.per_class)]
+    groups = [f"{group}-shot" for group in GROUPS if f"{group}-shot" in table]
+    if groups:
+        figures.append(_by_class_size(table, groups))
     return figures + _details(results)
 
 
-def _numbers(values: pd.Series) -> list[float | None]:
-    return [None if pd.isna(value) else round(float(value), 2) for value in values]
-
-
-def _accuracy(table: pd.DataFrame) -> Figure:
+def _scores(table: pd.DataFrame, measure: str) -> Figure:
     trace = {
         "type": "scatter",
         "mode": "markers",
-        "x": _numbers(table["accuracy"]),
+        "x": numbers(table["accuracy"]),
         "y": list(range(len(table))),
-        "error_x": {"array": _numbers(table["interval"]), "color": ACCENT},
+        "error_x": {"array": numbers(table["interval"]), "color": ACCENT},
         "marker": {"size": 10, "color": ACCENT},
         "hovertemplate": "%{x}%<extra></extra>",
     }
-    y = named_ticks(list(table["method"]), 40) | {
-        "range": [len(table) - 0.5, -0.5],
-        "showgrid": True,
-    }
-    return figure(
-        [trace],
-        "Accuracy, with 95% intervals",
-        max(200, 90 + 28 * len(table)),
-        xaxis=titled("%"),
-        yaxis=y,
-    )
+    methods = list(table["method"])
+    y = named_ticks(methods, _MOST_METHODS_NAMED)
+    y |= {"range": [len(table) - 0.5, -0.5], "showgrid": True}
+    title = f"{measure.capitalize()}, with 95% intervals"
+    return figure([trace], title, 140 + room_for_names(methods), xaxis=titled("%"), yaxis=y)
 
 
 def _per_class(table: pd.DataFrame) -> Figure:
+    methods, classes = list(table.columns), [str(name) for name in table.index]
     trace = {
         "type": "heatmap",
-        "z": [_numbers(table[method]) for method in table],
-        "text": [[text(name) for name in table.index]] * table.shape[1],
+        "z": [numbers(table[method]) for method in methods],
+        "text": [[text(name) for name in classes]] * len(methods),
         "colorscale": "Viridis",
         "colorbar": {"thickness": 10, "ticksuffix": "%"},
         "hovertemplate": "%{text}: %{z}%<extra></extra>",
     }
-    y = named_ticks(list(table.columns), 40) | {"autorange": "reversed"}
-    x = named_ticks([str(name) for name in table.index], 15)
-    return figure(
-        [trace], "Accuracy by class", max(240, 130 + 28 * table.shape[1]), xaxis=x, yaxis=y
-    )
+    y = named_ticks(methods, _MOST_METHODS_NAMED) | {"autorange": "reversed"}
+    height = 180 + room_for_names(methods)
+    return figure([trace], "Accuracy by class", height, xaxis=named_ticks(classes), yaxis=y)
+
+
+def _by_class_size(table: pd.DataFrame, groups: list[str]) -> Figure:
+    traces = [
+        {"type": "bar", "name": name, "y": numbers(table[name]), "marker": {"color": colour(slot)}}
+        for slot, name in enumerate(groups)
+    ]
+    axes = {"xaxis": named_ticks(list(table["method"])), "yaxis": titled("%")}
+    title = "Accuracy by the size of the class in training"
+    return figure(traces, title, _HEIGHT, showlegend=True, **axes)
 
 
 def _details(results: Results) -> list[Figure]:
     figures = []
     for name, table in results.details.items():
-        if name == "training" and "true-label ratio" in table:
-            series = {
-                str(method): (own["step"].tolist(), _numbers(100 * own["true-label ratio"]))
-                for method, own in table.groupby("method", sort=False)
-            }
-            figures.append(
-                scores.lines(
-                    series, "True-label ratio over training, in the first run", "step", "%"
-                )
-            )  # type: ignore[arg-type]
-            continue
         method = table["method"].iloc[-1]  # the last variant of a study is its fullest
         own = table[table["method"] == method].drop(columns="method")
-        if name == "tail-map":
+        if name == "training" and "true-label ratio" in table:
+            figures.append(_true_label_ratio(table))
+        elif name == "tail-map":
             figures.append(_tail_map(own, method))
-        elif name in ("weight-norms", "retrieval-shares"):
-            title, unit = (
-                ("Classifier weight norms", "norm")
-                if name == "weight-norms"
-                else ("Class distribution", "% of graphs")
-            )
-            figures.append(
-                scores.class_bars(
-                    dict(own.set_index("class").items()), f"{title}, head to tail ({method})", unit
-                )
-            )
+        elif name in _BY_CLASS:
+            title, unit = _BY_CLASS[name]
+            series = dict(own.set_index("class").items())
+            figures.append(scores.class_bars(series, f"{title}, head to tail ({method})", unit))
     return figures
 
 
-def _tail_map(table: pd.DataFrame, method: str) -> Figure:
-    styles = {
-        "other": (GREY, 5, "circle"),
-        "retrieved for it": (SECOND, 9, "circle"),
-        "rarest class": (WRONG, 13, "diamond"),
+def _true_label_ratio(table: pd.DataFrame) -> Figure:
+    series = {
+        str(method): (own["step"].tolist(), numbers(100 * own["true-label ratio"]))
+        for method, own in table.groupby("method", sort=False)
     }
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": role,
-            "x": _numbers(own["x"]),
-            "y": _numbers(own["y"]),
-            "text": [text(name) for name in own["class"]],
-            "marker": {"color": shade, "size": size, "symbol": symbol},
-            "hovertemplate": "%{text}<extra></extra>",
-        }
-        for role, (shade, size, symbol) in styles.items()
-        for own in [table[table["role"] == role]]
-    ]
+    return scores.lines(series, "True-label ratio over training, in the first run", "step", "%")
+
+
+def _tail_map(table: pd.DataFrame, method: str) -> Figure:
+    traces = []
+    for role, marker in _TAIL_MARKERS.items():
+        own = table[table["role"] == role]
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": role,
+                "x": numbers(own["x"]),
+                "y": numbers(own["y"]),
+                "text": [text(name) for name in own["class"]],
+                "marker": marker,
+                "hovertemplate": "%{text}<extra></extra>",
+            }
+        )
+    title = f"Training graphs, with the rarest class and its matches ({method})"
     hidden = {"visible": False}
-    return figure(
-        traces,
-        f"Training graphs, with the rarest class and its matches ({method})",
-        320,
-        xaxis=hidden,
-        yaxis=hidden,
-    )
+    return figure(traces, title, _HEIGHT, xaxis=hidden, yaxis=hidden)

@@ -1,51 +1,78 @@
-"""A small graph beside the graphs retrieved for it."""
+"""Small graphs: beside the graphs retrieved for them, and as thumbnails."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from app.figures.theme import GREY, Figure, colour, figure, segments
 from engine.longtail.explain import Drawing
 
-_COLOURS = 10
+_HEIGHT = 100
+_MOST_OWN_COLOURS = 10  # edges; with more, they share `_BANDS` colours
+_BANDS = 6
+_FEW_EDGES, _FEW_NODES = 30, 20  # fewer are drawn bolder
+_BOX, _MARGIN = 100, 8  # of a thumbnail
+_MOST_IN_THUMBNAIL = 1_000  # nodes, and edges
 
 
-def bands(query: Drawing) -> np.ndarray:
-    """A colour for each edge. Of many edges, those at like heights share one, so that the eye can follow."""
+@dataclass
+class Thumbnail:
+    """SVG paths in a box of 100 by 100, and the width to stroke the edges with."""
+
+    edges: str
+    nodes: str
+    width: float
+
+
+def thumbnail(graph: Drawing) -> Thumbnail:
+    """`graph`, centred and scaled to the box."""
+    if not len(graph.positions):
+        return Thumbnail("", "", 1)
+    low, high = graph.positions.min(0), graph.positions.max(0)
+    scale = (_BOX - 2 * _MARGIN) / ((high - low).max() or 1)
+    upright = (graph.positions - (low + high) / 2) * [scale, -scale]
+    points = [f"{x:.0f} {y:.0f}" for x, y in upright + _BOX / 2]
+    edges = "".join(f"M{points[u]}L{points[v]}" for u, v in graph.edges[:_MOST_IN_THUMBNAIL])
+    nodes = "".join(f"M{point}h0" for point in points[:_MOST_IN_THUMBNAIL])
+    return Thumbnail(edges, nodes, 3 if len(graph.edges) < _FEW_EDGES else 1.5)
+
+
+def edge_colours(query: Drawing) -> np.ndarray:
+    """A colour's number for each edge of `query`. Of many, those at like heights share one."""
     x, y = query.positions[query.edges].mean(1).T
+    rank_from_top = np.lexsort((x, -y)).argsort()
     count = len(query.edges)
-    return np.lexsort((x, -y)).argsort() * (count if count <= _COLOURS else 6) // max(count, 1)
+    return rank_from_top if count <= _MOST_OWN_COLOURS else rank_from_top * _BANDS // count
 
 
 def drawing(graph: Drawing, query: Drawing, title: str, notes: list[str], shade: str) -> Figure:
-    """Aligned edges share a colour with the query's. Nodes are coloured by type, if they have types."""
-    groups = np.append(bands(query), -1)[graph.partners]
-    width = 3 if len(graph.edges) < 30 else 1.5
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "line": {"color": GREY if group < 0 else colour(group), "width": width},
-        }
-        | segments(graph.positions, graph.edges[groups == group])
-        for group in np.unique(groups).tolist()
-    ]
+    """A figure of one graph. Its nodes are coloured by type, if they have types.
+
+    Args:
+        graph: What to draw.
+        query: The graph that it was retrieved for. Aligned edges share a colour.
+        title: Shown above it.
+        notes: Lines shown below it.
+        shade: The colour of its class.
+    """
+    slots = np.append(edge_colours(query), -1)[graph.partners]  # -1 where none is aligned
+    width = 3 if len(graph.edges) < _FEW_EDGES else 1.5
+    traces: list[dict] = []
+    for slot in np.unique(slots).tolist():
+        style = {"color": GREY if slot < 0 else colour(slot), "width": width}
+        points = segments(graph.positions, graph.edges[slots == slot])
+        traces.append({"type": "scatter", "mode": "lines", "line": style, **points})
     x, y = graph.positions.astype(float).round(3).T.tolist()
     kinds = [colour(kind) for kind in graph.kinds.tolist()] if graph.kinds.any() else GREY
-    traces.append(
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": x,
-            "y": y,
-            "marker": {"size": 8 if len(x) < 20 else 5, "color": kinds},
-        }
-    )
-    hidden = {"visible": False}
+    marker = {"size": 8 if len(x) < _FEW_NODES else 4, "color": kinds}
+    traces.append({"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker})
     made = figure(
         traces,
         title,
-        150,
-        xaxis=hidden,
-        yaxis=hidden | {"scaleanchor": "x"},
+        _HEIGHT,
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x"},
+        margin={"l": 2, "r": 2, "t": 2, "b": 2},
         showlegend=False,
         hovermode=False,
     )

@@ -1,4 +1,4 @@
-"""Figures of training and of accuracy."""
+"""Figures of accuracy."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,117 +11,91 @@ from app.figures.theme import (
     Figure,
     colour,
     figure,
+    line,
     named_ticks,
+    numbers,
+    room_for_names,
     text,
     titled,
 )
-from engine.training.progress import Progress
 
-
-def curves(records: Sequence[Progress]) -> list[Figure]:
-    """A figure for each phase's losses, and one for the true-label ratio."""
-    figures = []
-    for phase in dict.fromkeys(record.phase for record in records):
-        own = [record for record in records if record.phase == phase]
-        series = {
-            name: [round(record.metrics[name], 4) for record in own] for name in own[0].metrics
-        }
-        steps, axis = [record.step for record in own], titled("step", range=[0, own[0].total])
-        ratio = series.pop("true-label ratio", None)
-        traces = [
-            _line(name, steps, values, colour(i)) for i, (name, values) in enumerate(series.items())
-        ]
-        figures.append(
-            figure(traces, f"{phase}: loss", 190, xaxis=axis, showlegend=len(traces) > 1)
-        )
-        if ratio:
-            title = "True-label ratio: supports of the query's class (shown, never trained on)"
-            figures.append(figure([_line("ratio", steps, ratio, SECOND)], title, 190, xaxis=axis))
-    return figures
-
-
-def _line(
-    name: str, x: Sequence[float], y: Sequence[float], shade: str, mode: str = "lines"
-) -> dict:
-    return {
-        "type": "scatter",
-        "mode": mode,
-        "name": text(name),
-        "x": list(x),
-        "y": list(y),
-        "line": {"color": shade},
-    }
+_HEIGHT = 280
+_MOST_BARS_ACROSS = 40  # more classes than this stand upright, with only some of their names
+_MOST_PAIRS = 30  # more than this, and a second series is a mark on the first one's bars
+_SHORT_NAME = 3  # characters that fit under an upright bar
+_MOST_CELLS_WRITTEN = 15
+_MOST_CELLS_NAMED = 120
+_MARK = {"color": "#64748b", "size": 5, "symbol": "diamond"}
 
 
 def lines(
-    series: Mapping[str, tuple[Sequence[float], Sequence[float]]], title: str, x: str, y: str
+    series: Mapping[str, tuple[Sequence[float], Sequence[float | None]]], title: str, x: str, y: str
 ) -> Figure:
+    """A line for each of the named `series` of x and y values. `x` and `y` title the axes."""
     traces = [
-        _line(name, *points, colour(i), "lines+markers")
-        for i, (name, points) in enumerate(series.items())
+        line(name, *points, colour(slot)) | {"mode": "lines+markers"}
+        for slot, (name, points) in enumerate(series.items())
     ]
-    return figure(traces, title, 300, xaxis=titled(x), yaxis=titled(y), showlegend=True)
+    return figure(traces, title, _HEIGHT, xaxis=titled(x), yaxis=titled(y), showlegend=True)
 
 
 def class_bars(
-    series: Mapping[str, pd.Series],
-    title: str,
-    unit: str,
-    slots: Mapping[str, int] | None = None,
-    **y_axis: object,
+    series: Mapping[str, pd.Series], title: str, unit: str, slots: Mapping[str, int] | None = None
 ) -> Figure:
-    """Bars over the first series' classes. With `slots` it is in the classes' own colours, and the next in grey."""
+    """Bars over the classes of the first series. They lie across where the names need room.
+
+    Args:
+        series: One or two named sets of values, indexed by class.
+        title: Of the figure.
+        unit: Of the values. With "%" the axis runs to 100.
+        slots: The number of each class's colour. With it, the first series is in the classes'
+            own colours and the second in grey.
+    """
     names = [str(name) for name in next(iter(series.values())).index]
-    traces = []
-    for i, (label, values) in enumerate(series.items()):
-        shade = (
-            (ACCENT, SECOND)[i % 2]
-            if slots is None
-            else GREY
-            if i
-            else [colour(slots[n]) if n in slots else GREY for n in names]
-        )
-        traces.append(
-            {
-                "type": "bar",
-                "name": text(label),
-                "x": list(range(len(names))),
-                "y": [
-                    None if pd.isna(value) else round(float(value), 2)
-                    for value in values.reindex(names)
-                ],
-                "marker": {"color": shade},
-                "customdata": names,
-                "hovertext": [text(name) for name in names],
-                "hovertemplate": f"%{{hovertext}}<br>{text(label)}: %{{y}}<extra></extra>",
-            }
-        )
-    if (
-        slots is not None and len(names) > 30
-    ):  # pairs of bars would be too thin, so the second is a tick on the first
+    is_across = len(names) <= _MOST_BARS_ACROSS and max(map(len, names)) > _SHORT_NAME
+    shades: list[object] = [ACCENT, SECOND]
+    if slots is not None:
+        shades = [[colour(slots[name]) if name in slots else GREY for name in names], GREY]
+    traces = [
+        _bars(label, values.reindex(names), shades[place % 2], is_across)
+        for place, (label, values) in enumerate(series.items())
+    ]
+    if slots is not None and len(names) > _MOST_PAIRS:
         for trace in traces[1:]:
-            trace |= {
-                "type": "scatter",
-                "mode": "markers",
-                "marker": {"color": "#64748b", "size": 5, "symbol": "diamond"},
-            }
-    legend = len(series) > 1 and slots is None
-    return figure(
-        traces,
-        title,
-        300,
-        xaxis=named_ticks(names),
-        yaxis=titled(unit, **y_axis),
-        showlegend=legend,
-    )
+            trace |= {"type": "scatter", "mode": "markers", "marker": _MARK}
+    value_axis = titled(unit, range=[0, 100]) if unit == "%" else titled(unit)
+    has_legend = len(series) > 1 and slots is None
+    if not is_across:
+        class_axis = named_ticks(names) | {"range": [-0.6, len(names) - 0.4]}
+        axes = {"xaxis": class_axis, "yaxis": value_axis}
+        return figure(traces, title, _HEIGHT, showlegend=has_legend, **axes)
+    class_axis = named_ticks(names, _MOST_BARS_ACROSS) | {"range": [len(names) - 0.4, -0.6]}
+    height = max(_HEIGHT, 70 + room_for_names(names))
+    return figure(traces, title, height, xaxis=value_axis, yaxis=class_axis, showlegend=has_legend)
+
+
+def _bars(label: str, values: pd.Series, shade: object, is_across: bool) -> dict:
+    class_axis, value_axis = "yx" if is_across else "xy"
+    return {
+        "type": "bar",
+        "orientation": "h" if is_across else "v",
+        "name": text(label),
+        class_axis: list(range(len(values))),
+        value_axis: numbers(values),
+        "marker": {"color": shade},
+        "customdata": list(values.index),
+        "hovertext": [text(name) for name in values.index],
+        "hovertemplate": f"%{{hovertext}}<br>{text(label)}: %{{{value_axis}}}<extra></extra>",
+    }
 
 
 def confusion(counts: pd.DataFrame) -> Figure:
+    """A heat map of `counts`, which has a row a true class and a column a predicted one."""
     names = [str(name) for name in counts.index]
-    shares = (100 * counts.div(counts.sum(axis=1).clip(lower=1), axis=0)).round().astype(int)
+    shares = 100 * counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
     trace = {
         "type": "heatmap",
-        "z": shares.to_numpy().tolist(),
+        "z": shares.round().astype(int).to_numpy().tolist(),
         "zmin": 0,
         "zmax": 100,
         "colorscale": [[0, "rgba(79,107,237,0.04)"], [1, ACCENT]],
@@ -130,14 +104,16 @@ def confusion(counts: pd.DataFrame) -> Figure:
         "ygap": 1,
         "hovertemplate": "%{z}%<extra></extra>",
     }
-    if len(names) <= 12:
-        trace |= {"texttemplate": "%{z}", "textfont": {"size": 11}}
-    if len(names) <= 120:
-        labels = [text(name, 30) for name in names]
-        trace |= {
-            "text": [[f"{a} taken for {b}" for b in labels] for a in labels],
-            "hovertemplate": "%{text}: %{z}%<extra></extra>",
-        }
-    ticks = named_ticks(names, 15)
-    x, y = titled("predicted", **ticks), titled("true", autorange="reversed", **ticks)
-    return figure([trace], "Confusion, as a percent of each true class", 360, xaxis=x, yaxis=y)
+    if len(names) <= _MOST_CELLS_WRITTEN:
+        trace |= {"texttemplate": "%{z}", "textfont": {"size": 10}}
+    if len(names) <= _MOST_CELLS_NAMED:
+        labels = [text(name) for name in names]
+        pairs = [[f"{true} taken for {predicted}" for predicted in labels] for true in labels]
+        trace |= {"text": pairs, "hovertemplate": "%{text}: %{z}%<extra></extra>"}
+    ticks = named_ticks(names)
+    has_short_names = max(map(len, names)) <= _SHORT_NAME
+    x = titled("predicted", tickangle=0 if has_short_names else -90, **ticks)
+    y = titled("true", autorange="reversed", **ticks)
+    height = max(_HEIGHT, room_for_names(names[: len(ticks["tickvals"])]))
+    height += 0 if has_short_names else 150
+    return figure([trace], "Confusion, as a percent of each true class", height, xaxis=x, yaxis=y)

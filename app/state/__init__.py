@@ -1,1 +1,1 @@
-"""What the app remembers: workspaces on disk, and the data and models that visitors share in memory."""
+"""What the app remembers: workspaces on disk, and in memory the data that visitors share."""

@@ -1,52 +1,49 @@
-"""A cache that threads share, bounded in bytes and in idle time."""
+"""The one cache that all visitors share, bounded in bytes and in idle time."""
 
 import threading
-import time
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+from cachetools import TTLCache, cached
 
 from engine.core import limits
 
 T = TypeVar("T")
+_ROOM = limits.most("bytes of data kept in memory")
+# However large a dataset is, it must stay together with its model and its map.
+_LARGEST = _ROOM // 4
 
 
-@dataclass
-class _Entry:
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    value: Any = None
-    size: int = 0
-    used: float = 0.0
+class _Entry(NamedTuple):
+    value: Any
+    size: int
 
 
-class Cache:
-    def __init__(self, room: int) -> None:
-        self.room = room
-        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-        self._lock = threading.Lock()
+_entries: TTLCache = TTLCache(_ROOM, 60 * limits.IDLE_MINUTES, getsizeof=lambda entry: entry.size)
+_guard = threading.Condition()
 
-    def get(self, key: Hashable, make: Callable[[], T], size: Callable[[T], int]) -> T:
-        """The value for `key`. If several threads want a new one, one makes it and the others wait."""
-        with self._lock:
-            entry = self._entries.setdefault(key, _Entry())
-            entry.used = time.monotonic()
-            self._entries.move_to_end(key)
-        with entry.lock:
-            if entry.value is None:
-                entry.value = make()
-                entry.size = size(entry.value)
-                self.trim()
-            return entry.value
 
-    def trim(self) -> None:
-        """Drop what is idle, and the least recently used beyond the room. The newest three serve one visitor."""
-        with self._lock:
-            total = sum(entry.size for entry in self._entries.values())
-            for place, (key, entry) in enumerate(
-                list(self._entries.items()), 1 - len(self._entries)
-            ):
-                if time.monotonic() - entry.used > 60 * limits.IDLE_MINUTES or (
-                    total > self.room and place < -2
-                ):
-                    total -= self._entries.pop(key).size
+@cached(_entries, key=lambda key, make, size: key, condition=_guard)
+def _entry(key: Hashable, make: Callable[[], Any], size: Callable[[Any], int]) -> _Entry:
+    value = make()
+    return _Entry(value, min(size(value), _LARGEST))
+
+
+def remember(key: Hashable, make: Callable[[], T], size: Callable[[T], int]) -> T:
+    """The value for `key`. If several threads want a new one, one makes it and the others wait.
+
+    Args:
+        key: Equal for equal values.
+        make: Makes the value.
+        size: Gives a value's bytes, roughly.
+    """
+    entry = _entry(key, make, size)
+    with _guard:
+        _entries[key] = entry  # its idle time starts again
+    return entry.value
+
+
+def drop_idle() -> None:
+    """Free what nobody has asked for in a while."""
+    with _guard:
+        _entries.expire()

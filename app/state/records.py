@@ -1,31 +1,74 @@
-"""What a workspace's JSON files hold. They may come from elsewhere, so every value is checked as it is read."""
+"""What a workspace's JSON files hold. They may come from elsewhere, so every value is checked."""
 
-from pydantic import BaseModel
+from typing import Self
+
+from pydantic import BaseModel, model_validator
 
 from app.state.dataset import Dataset, Kind, Slug
 from app.state.migrations import FORMAT
+from engine.data import catalog
+
+EXAMPLES: dict[Kind, str] = {"nodes": "Digits", "graphs": "Digit graphs"}
 
 
 class Index(BaseModel):
-    """`workspace.json`"""
+    """`workspace.json`. `current` only says which datasets a new browser tab opens on."""
 
     format: int = FORMAT
-    current: dict[Kind, Slug] = {"nodes": "Digits", "graphs": "Digit graphs"}
+    current: dict[Kind, Slug] = EXAMPLES
     datasets: dict[Slug, Dataset] = {}
+
+    @model_validator(mode="after")
+    def _check_datasets(self) -> Self:
+        for key, dataset in self.datasets.items():
+            if key != dataset.key or not (dataset.files or key in catalog.ENTRIES):
+                raise ValueError("it lists a dataset that it lacks")
+        return self
 
 
 class Change(BaseModel):
-    """The classes to have, and the labels to set. `None` removes a label."""
+    """One step of labelling.
+
+    Attributes:
+        classes: All the classes to have afterwards.
+        labels: The labels to set. `None` removes one.
+        skipped: The nodes to pass over (true), or to suggest again (false).
+        renamed: What `Labels.renamed` becomes, if the step changes it.
+    """
 
     classes: dict[str, int]
-    labels: dict[str, str | None]
+    labels: dict[str, str | None] = {}
+    skipped: dict[str, bool] = {}
+    renamed: dict[str, str] | None = None
 
 
 class Labels(BaseModel):
-    """`labels/<dataset>.json`. `classes` maps each name to its colour's number."""
+    """`labels/<dataset>.json`.
+
+    Attributes:
+        classes: Each class's name, and the number of its colour.
+        labels: Each labelled node's id, and its class.
+        skipped: The ids that are not to be suggested again.
+        renamed: Each class that was renamed or merged away, and the class that it is now.
+        undo: The steps that lead back, the latest last.
+        redo: The steps that were taken back.
+        revision: Counts the saves, so that a page can tell that it is out of date.
+    """
 
     classes: dict[str, int] = {}
     labels: dict[str, str] = {}
     skipped: list[str] = []
+    renamed: dict[str, str] = {}
     undo: list[Change] = []
     redo: list[Change] = []
+    revision: int = 0
+
+    @model_validator(mode="after")
+    def _check_classes(self) -> Self:
+        if not set(self.labels.values()) <= set(self.classes):
+            raise ValueError("a label has no class")
+        return self
+
+    def current_name(self, name: str) -> str:
+        """What the person now calls the class that the data calls `name`."""
+        return self.renamed.get(name, name)

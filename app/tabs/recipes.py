@@ -1,48 +1,31 @@
-"""The folded-away training settings."""
+"""The training settings, which are folded away."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import gradio as gr
-import yaml
-
+from app.tabs.events import Event
+from app.templates import render
+from app.widgets.components import panel
 from engine import COLA, InputError, RAHNet
-from engine.core.errors import unreadable
+from engine.core.recipes import parse_changes
 
 M = TypeVar("M", COLA, RAHNet)
-_RECIPES = ("default", "paper")
+RECIPES = ("default", "paper")
+_LONGEST_CHANGES = 500
 
 
-def inputs(kind: type) -> list[Any]:
-    with gr.Accordion("Training settings", open=False), gr.Row():
-        return [
-            gr.Radio(
-                list(_RECIPES),
-                value="default",
-                label="Recipe",
-                info="paper follows the publication, and is slower",
-                elem_id=f"{kind.__name__}-recipe",
-            ),
-            gr.Number(0, label="Seed", precision=0),
-            gr.Textbox(
-                label="Changes to the recipe",
-                placeholder="steps: 200, learning_rate: 0.002",
-                max_length=500,
-                elem_id=f"{kind.__name__}-changes",
-            ),
-        ]
+def lay_out(tab: str) -> None:
+    """Create the form of `tab`. The style sheet shows it while the toolbar's button is pressed."""
+    panel(f"{tab}-settings", render("settings", recipes=RECIPES, longest=_LONGEST_CHANGES))
 
 
-def model(kind: type[M], recipe: str, seed: int, changes: str | None) -> M:
-    """A recipe is one of the two names here, and never a path."""
-    if recipe not in _RECIPES:
+def untrained_model(method: type[M], event: Event) -> M:
+    """A model of `method` with the settings that `event` brings. A recipe is never a path."""
+    recipe, text = event.text("recipe"), event.text("changes")
+    if recipe not in RECIPES:
         raise InputError("Choose the default or the paper recipe.")
-    changes = str(changes or "")[:500]
-    with unreadable(
-        "The changes to the recipe", "Write them as 'name: value', with commas between."
-    ):
-        if "*" in changes:  # YAML's aliases can make a few bytes into billions of values
-            raise ValueError("'*' has no meaning here")
-        settings = {str(name): value for name, value in yaml.safe_load(f"{{{changes}}}").items()}
-    if reserved := settings.keys() & {"recipe", "seed", "device", "self"}:
-        raise InputError(f"'{reserved.pop()}' is not a setting of the recipe.")
-    return kind(recipe, seed, **settings)
+    if len(text) > _LONGEST_CHANGES:
+        raise InputError(f"The changes to the recipe may have {_LONGEST_CHANGES} characters.")
+    changes = parse_changes(text)
+    for name in changes.keys() & {"recipe", "seed", "device", "self"}:
+        raise InputError(f"'{name}' is not a setting of the recipe. Take it out of the changes.")
+    return method(recipe, event.number("seed", "the seed"), **changes)

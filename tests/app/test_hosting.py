@@ -1,6 +1,5 @@
 """The running server, over HTTP, as strangers would share it."""
 
-import json
 import os
 import time
 
@@ -16,7 +15,7 @@ from benchmarks.serving import ROOT, Refused, Server, Visitor
 from engine.core import files
 from tests.support.hub import StandInHub
 
-QUICK = ("default", 0, "steps: 5")
+QUICK = "steps: 5"
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +40,11 @@ def alice(server, tmp_path_factory):
     path = tmp_path_factory.mktemp("alice") / "secret-edges.csv"
     path.write_text("source,target\nann,bob\ncy,di\n")
     visitor = Visitor(server)
-    visitor.dataset = visitor.call("nodes_upload", visitor.upload(path), None, None, "", True)[
-        "nodes-dataset"
-    ]["value"]
-    visitor.act(visitor.dataset, "label", row=0, name="private class")
-    assert "Finished" in visitor.call("cola_start", *QUICK)["cola-status"]
-    visitor.model = visitor.call("list_models")["models-choice"]["value"]
+    visitor.uploaded = visitor.load(path)
+    visitor.act(visitor.uploaded, "label", row=0, name="private class")
+    assert "Finished" in visitor.train("nodes", changes=QUICK)["nodes-status"]
+    visitor.model = "cola-secret-edges-1"
+    assert visitor.model in visitor.send("models", "open")["models-list"]
     return visitor
 
 
@@ -63,7 +61,7 @@ def test_it_listens_on_loopback_alone(server):
 def test_nobody_sees_or_changes_anothers_work(server, alice):
     other = Visitor(server)
     assert not any(
-        word in str([other.call("nodes_show"), other.call("list_models"), server.config])
+        word in str([other.send("nodes", "open"), other.send("models", "open"), server.config])
         for word in ("secret-edges", "private class", alice.key)
     )
     folder = server.home / "workspaces" / alice.key
@@ -72,15 +70,15 @@ def test_nobody_sees_or_changes_anothers_work(server, alice):
         f"../../{alice.key}/models/{alice.model}",
         str(folder / "models" / alice.model),
     ):
-        for handler in ("use_model", "export_model", "delete_model"):
+        for handler in ("use", "export", "delete"):
             with pytest.raises(Refused, match="not in this workspace"):
-                other.call(handler, name)
+                other.send("models", handler, fields={"model": name, "target": "Digits"})
     with pytest.raises(Refused, match="not in this workspace"):
-        other.act(alice.dataset, "clear")
+        other.act(alice.uploaded, "clear")
     for key in ("..", f"../workspaces/{alice.key}", 7):
         with pytest.raises(Refused, match="lost its workspace"):
-            Visitor(server, key).call("nodes_show")
-    assert "private class" in alice.call("nodes_show")["desk"]
+            Visitor(server, key).send("nodes", "open")
+    assert "private class" in alice.send("nodes", "open")["hand"]
 
 
 def test_no_input_is_taken_as_a_path(server, alice):
@@ -95,36 +93,29 @@ def test_no_input_is_taken_as_a_path(server, alice):
     ):
         assert requests.get(f"{server.url}/gradio_api/file={path}", timeout=30).status_code == 403
         with pytest.raises(Refused):
-            other.call(
-                "nodes_upload",
-                {"path": str(path), "meta": {"_type": "gradio.FileData"}},
-                None,
-                None,
-                "",
-                True,
-            )
-    assert "not in this workspace" in other.call("nodes_choose", str(mine))["nodes-about"]
+            file = {"path": str(path), "meta": {"_type": "gradio.FileData"}}
+            other.send("nodes", "load", file, None, None)
+    with pytest.raises(Refused, match="not in this workspace"):
+        other.choose(str(mine))
     with pytest.raises(Refused):
-        other.call("cola_start", str(ROOT / "engine/fewshot/recipes/paper.yaml"), 0, "")
+        other.start("nodes", recipe=str(ROOT / "engine/fewshot/recipes/paper.yaml"))
     with pytest.raises(Refused, match="owner/name"):
-        other.call("pull_model", str(mine.parent))
+        other.send("models", "pull", fields={"repository": str(mine.parent)})
 
 
 def test_settings_and_nodes_are_checked_on_the_server(alice):
-    assert (
-        "from 1 to 100,000"
-        in alice.call("cola_start", "default", 0, "steps: 999999999")["cola-status"]
-    )
+    with pytest.raises(Refused, match="from 1 to 100,000"):
+        alice.start("nodes", changes="steps: 999999999")
     with pytest.raises(Refused, match="not in this graph"):
-        alice.act(alice.dataset, "label", row=-1, name="x")
+        alice.act(alice.uploaded, "label", row=-1, name="x")
 
 
 def test_a_visitor_never_acts_with_the_owners_token(alice, stand_in):
     stand_in.repos["owner/secret"] = {"private": True, "files": {}}
-    with pytest.raises(Refused, match="Sign in"):
-        alice.call("push_model", alice.model, "owner/model", True)
+    with pytest.raises(Refused, match="cannot push"):
+        alice.send("models", "push", fields={"model": alice.model, "repository": "owner/model"})
     with pytest.raises(Refused, match="not signed in"):
-        alice.call("pull_model", "owner/secret")
+        alice.send("models", "pull", fields={"repository": "owner/secret"})
     assert set(stand_in.tokens) == {""}
 
 
@@ -170,16 +161,15 @@ def test_visitors_label_while_another_trains(server, public_data):
 
 
 def test_killing_the_server_in_training_loses_no_label_and_leaves_no_worker(server, alice):
-    for message in alice.stream("cola_start", "default", 0, "steps: 100000"):
-        if "Training COLA" in json.dumps(message):
-            break
-    Visitor(server, alice.key).act(alice.dataset, "label", row=2, name="last word")
+    alice.start("nodes", changes="steps: 100000")
+    alice.wait("nodes", until="of 100,000")
+    Visitor(server, alice.key).act(alice.uploaded, "label", row=2, name="last word")
     worker = server.processes()[1]
     server.kill()
     server.start()
     assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
-    shown = Visitor(server, alice.key).call("nodes_show")
-    assert 'data-labels="2"' in shown["desk"]
+    shown = Visitor(server, alice.key).send("nodes", "open")
+    assert 'data-labels="2"' in shown["hand"]
     assert f"model {alice.model}" in shown["map-key"]
     assert [
         type(engine.load_model(folder)).__name__
@@ -196,19 +186,19 @@ def test_the_zero_gpu_contract(tmp_path):
         tmp_path, SPACES_ZERO_GPU="true", GRAPHSHOT_HOSTED="1", PYTHONPATH=fake, CUDA_LOG=str(log)
     ) as server:
         visitor = Visitor(server)
-        visitor.call("nodes_show")
+        visitor.send("nodes", "open")
         assert len(server.processes()) == 1
-        assert "model cola-digits-1" in visitor.call("cola_start", *QUICK)["map-key"]
-        trained = visitor.call(
-            "rahnet_start", "100", "default", 0, "steps: 2, members: 1, aligned_edges: 4"
+        assert "model cola-digits-1" in visitor.train("nodes", changes=QUICK)["map-key"]
+        trained = visitor.train(
+            "graphs", imbalance="100", changes="steps: 2, members: 1, aligned_edges: 4"
         )
         assert "rahnet-digit-graphs-1" in trained["rare-summary"]
-        assert "2 labels" in visitor.call("draw_task", 2, 1)["desk"]
+        task = visitor.send("nodes", "draw_task", fields={"ways": "2", "shots": "1"})
+        assert "2 labels" in task["headline"]
 
-        running = visitor.stream("cola_start", "default", 0, "steps: 3000")
-        next(message for message in running if "Training COLA" in json.dumps(message))
-        visitor.call("cola_stop")
-        assert "Stopped" in json.dumps(list(running))
+        visitor.start("nodes", changes="steps: 3000")
+        visitor.wait("nodes", until="of 3,000")
+        assert "Stopped" in visitor.send("nodes", "stop")["nodes-status"]
         for _ in range(300):
             time.sleep(0.1 * (len(server.processes()) > 1))
         assert len(server.processes()) == 1

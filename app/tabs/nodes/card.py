@@ -3,134 +3,148 @@
 import base64
 import io
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 from PIL import Image
 
-from app.figures.theme import GREY, colour
-from app.tabs.nodes.bench import Bench
-from app.widgets.markup import Markup, button, dot, note, tag
+from app.tabs.nodes.view import View
+from app.templates import render
 from engine import Graph
-from engine.data.attributes import as_text
+from engine.data.attributes import FEATURE_ROLES, as_text
 
-_KEYWORDS, _COLUMNS, _NEIGHBOURS = 10, 8, 6
+_KEYWORDS = 10
+_COLUMNS = 12  # besides those of text, which are all shown
+_BAG_OF_WORDS = 24  # with more columns than this, the zeros are left out
+_LINKS = 6
+_NEIGHBOURS_COUNTED = 2_000
+_CLASSES_COUNTED = 5
 
 
-def picture(graph: Graph, row: int) -> Markup | None:
+@dataclass
+class Link:
+    """Another node, as a button that puts it in hand."""
+
+    row: int
+    title: str
+    picture: str | None
+    colour: str
+    note: str = ""
+
+
+@dataclass
+class Card:
+    """A node in full.
+
+    Attributes:
+        name: Its given or predicted class.
+        confidence: Of a predicted class, from 0 to 1.
+        truth: Its true class, where the person has asked to see those.
+        texts: Its columns of text, uncut, and `facts` its other columns. Never the class.
+    """
+
+    id: str
+    title: str
+    picture: str | None
+    name: str | None
+    colour: str
+    confidence: float | None
+    truth: str | None
+    texts: dict[str, str]
+    facts: dict[str, str]
+
+
+def card(view: View, row: int) -> Card:
+    """The card of the node in `row`."""
+    graph, title = view.graph, view.scene.titles.iloc[row]
+    node, name = graph.ids[row], view.classes_of([row])[0]
+    is_predicted = name is not None and node not in view.labels
+    shows_truth = view.state.colouring in ("truth", "errors") and view.scene.truth is not None
+    truth = graph.labels.get(node) if shows_truth else None
+    texts = _cells(graph, row, graph.attributes.columns("text"))
+    return Card(
+        id=node,
+        title=title,
+        picture=picture(graph, row),
+        name=name,
+        colour=view.colour_of(name),
+        confidence=float(view.predict([row])[1][0]) if is_predicted else None,
+        truth=truth and view.record.current_name(truth),
+        texts={column: text for column, text in texts.items() if text != title},
+        facts=_facts(graph, row, title),
+    )
+
+
+def reasons(view: View) -> str:
+    """The labelled nodes most like the node in hand and the classes around it, or the lasso's."""
+    lasso, row = view.state.lasso, view.node
+    if lasso:
+        return render("nodes/reasons", dataset=view.dataset, among=links(view, lasso[:_LINKS]))
+    if row is None:
+        return ""
+    found = view.classifier.nearest_labelled(row) if view.classifier else []
+    nearest = links(view, [other for other, _, _ in found])
+    for link, (_, name, likeness) in zip(nearest, found):
+        link.note = f"{name}, likeness {max(likeness, 0):.2f}"
+    around = view.graph.neighbours(row).tolist()
+    return render(
+        "nodes/reasons",
+        dataset=view.dataset,
+        among=None,
+        nearest=nearest,
+        degree=len(around),
+        shares=class_shares(view, around[:_NEIGHBOURS_COUNTED]),
+        neighbours=links(view, around[:_LINKS]),
+    )
+
+
+def links(view: View, rows: list[int]) -> list[Link]:
+    """A link to each of `rows`."""
+    names = view.classes_of(rows) if rows else []
+    return [
+        Link(row, view.scene.titles.iloc[row], picture(view.graph, row), view.colour_of(name))
+        for row, name in zip(rows, names)
+    ]
+
+
+def class_shares(view: View, rows: list[int]) -> list[tuple[str, str, int]]:
+    """The name, colour and count of the commonest classes among `rows`."""
+    counts = Counter(filter(None, view.classes_of(rows) if rows else []))
+    commonest = counts.most_common(_CLASSES_COUNTED)
+    return [(name, view.colour_of(name), count) for name, count in commonest]
+
+
+def picture(graph: Graph, row: int) -> str | None:
+    """The node in `row` as a data URL, where the nodes of `graph` are pictures."""
     if graph.image_shape is None or graph.attributes.matrix is None:
         return None
-    pixels, file = graph.attributes.matrix[row].reshape(graph.image_shape), io.BytesIO()
-    Image.fromarray((255 - 255 * pixels / max(pixels.max(), 1)).astype(np.uint8)).save(file, "PNG")
-    return tag(
-        "img",
-        src=f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}",
-        alt="The node's picture",
-    )
+    ink = graph.attributes.matrix[row].reshape(graph.image_shape)
+    grey = 255 * (1 - ink / max(ink.max(), 1))
+    file = io.BytesIO()
+    Image.fromarray(grey.astype(np.uint8)).save(file, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def class_dot(bench: Bench, name: str | None) -> Markup:
-    return dot(colour(bench.record.classes[name]) if name in bench.record.classes else GREY)
+def _cells(graph: Graph, row: int, columns: list[str]) -> dict[str, str]:
+    if not columns:
+        return {}
+    cells = as_text(graph.attributes.table.iloc[row][columns].astype(object))
+    return {str(column): cell for column, cell in cells.items() if cell}
 
 
-def links(bench: Bench, rows: list[int], notes: list[str] | None = None) -> Markup:
-    """Buttons that select other nodes."""
-    buttons = [
-        button(
-            [
-                class_dot(bench, name),
-                picture(bench.graph, row) or _short(bench.scene.titles.iloc[row], 36),
-                more and tag("small", more),
-            ],
-            "pick",
-            row=row,
-        )
-        for row, name, more in zip(rows, bench.classes_of(rows), notes or [""] * len(rows))
-    ]
-    return tag("div.gs-row", buttons)
-
-
-def card(bench: Bench, row: int) -> Markup:
-    graph, title = bench.graph, bench.scene.titles.iloc[row]
-    node = graph.ids[row]
-    if node in bench.record.labels:
-        verdict = [
-            class_dot(bench, bench.record.labels[node]),
-            " ",
-            tag("b", bench.record.labels[node]),
-            ", given",
-        ]
-    elif bench.fitted:
-        name, confidence = bench.classes_of([row])[0], bench.guesses([row])[1][0]
-        verdict = [
-            class_dot(bench, name),
-            " ",
-            tag("b", name),
-            f", predicted with {confidence:.0%} confidence",
-        ]
-    else:
-        verdict = ["Not labelled"]
-    if bench.focus.colouring in ("truth", "errors") and node in graph.labels:
-        verdict += [". In truth ", tag("b", graph.labels[node])]
-    facts = [*([] if title == f"Node {node}" else [f"id {node}"]), *_facts(graph, row, title)]
-    body = tag(
-        "div", tag("h3", _short(title, 140)), tag("p", verdict), facts and note(" · ".join(facts))
-    )
-    return tag("div.gs-card", picture(graph, row), body, data_node=node)
-
-
-def reasons(bench: Bench, row: int) -> Markup:
-    parts: list[object] = []
-    if bench.fitted and (nearest := bench.fitted.nearest_labelled(row)):
-        notes = [
-            f"{_short(name, 24)}, likeness {max(likeness, 0):.2f}" for _, name, likeness in nearest
-        ]
-        parts += [
-            tag("h4", "Nearest labelled nodes"),
-            links(bench, [other for other, _, _ in nearest], notes),
-        ]
-    around = bench.graph.neighbours(row)
-    parts.append(tag("h4", f"{len(around):,} neighbour{'s' * (len(around) != 1)}"))
-    if len(around):
-        parts += [
-            shares(bench, around[:2000].tolist()),
-            links(bench, around[:_NEIGHBOURS].tolist()),
-        ]
-    return tag("div.gs-reasons", parts)
-
-
-def shares(bench: Bench, rows: list[int]) -> Markup:
-    counts = Counter(name for name in bench.classes_of(rows) if name is not None).most_common(5)
-    return note(
-        [[class_dot(bench, name), f" {_short(name, 30)} × {count:,}  "] for name, count in counts]
-    )
-
-
-def _facts(graph: Graph, row: int, title: str) -> list[str]:
-    """Its own columns, never the class, and its strongest keywords."""
-    source, facts = graph.attributes, []
-    columns = source.columns("name", "text", "category", "date", "number")
-    if columns:
-        cells = as_text(source.table.iloc[row][columns].astype(object))
-        if len(columns) > 3 * _COLUMNS:  # a bag of words, a column each
-            cells = cells[~cells.isin(["0", "0.0"])]
-        facts = [
-            f"{name}: {_short(value, 500)}"
-            for name, value in cells.items()
-            if value and value != title
-        ][:_COLUMNS]
-    if source.matrix is not None and graph.image_shape is None:
-        entries = sp.coo_array(source.matrix[[row]])
-        top = entries.col[np.argsort(-entries.data, kind="stable")[:_KEYWORDS]]
-        if len(top):
-            names = source.matrix_names
-            facts.append(
-                f"Top keywords: {', '.join(names[i] for i in top)}"
-                if names
-                else f"Top features: {', '.join(f'#{i}' for i in top)}"
-            )
+def _facts(graph: Graph, row: int, title: str) -> dict[str, str]:
+    attributes = graph.attributes
+    columns = attributes.columns("name", *(role for role in FEATURE_ROLES if role != "text"))
+    hidden = {title, "0", "0.0"} if len(columns) > _BAG_OF_WORDS else {title}
+    cells = [item for item in _cells(graph, row, columns).items() if item[1] not in hidden]
+    facts = dict(cells[:_COLUMNS])
+    if attributes.matrix is not None and graph.image_shape is None:
+        entries = sp.coo_array(attributes.matrix[[row]])
+        strongest = entries.col[np.argsort(-entries.data, kind="stable")[:_KEYWORDS]]
+        names = attributes.matrix_names
+        if len(strongest) and names:
+            facts["Top keywords"] = ", ".join(names[column] for column in strongest)
+        elif len(strongest):
+            facts["Top features"] = ", ".join(f"#{column}" for column in strongest)
     return facts
-
-
-def _short(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,4 +1,4 @@
-"""A RAHNet model's results on a dataset, and the evidence for one graph."""
+"""A RAHNet model's answers on a dataset, and its scores where the classes are known."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,205 +7,125 @@ import numpy as np
 import pandas as pd
 
 import engine
-from app.figures import scores
-from app.figures.drawings import drawing
-from app.figures.theme import GREY, Figure, colour
+from app.figures.theme import GREY, colour
 from app.state import shared
+from app.state.cache import remember
 from app.state.dataset import Dataset
-from app.widgets.markup import Markup, button, dot, note, tag, tiles
 from engine import Graphs, InputError, RAHNet
-from engine.longtail.evaluate import FEW, MANY, GraphScores
+from engine.longtail.evaluate import GraphScores
 from engine.longtail.experiment import held_out
-from engine.longtail.explain import explain
-from engine.numerics.neighbours import sample_rows
 
-_SCORED, _LISTED = 3_000, 60
-_GROUPS = {"many": f"over {MANY}", "medium": f"{FEW + 1} to {MANY}", "few": f"up to {FEW}"}
+_MOST_GRAPHS = 3_000  # classified for the page. Downloads have them all.
+_FEWEST_A_CLASS = 20  # in a sample, so that no rare class drops out of the scores
+
+
+@dataclass
+class Gallery:
+    """Graphs to choose from.
+
+    Attributes:
+        graphs: Those that were classified.
+        answers: A row for each: `id`, the predicted `label`, `confidence`, the `truth` if it is
+            known, the class that it is `listed` under, and whether the model was `trained_on` it.
+        total: How many there are, of which `graphs` may be a sample.
+    """
+
+    graphs: Graphs
+    answers: pd.DataFrame
+    total: int
 
 
 @dataclass
 class Inspection:
+    """What the Rare classes tab shows of one model on one dataset.
+
+    Attributes:
+        name: The model's.
+        galleries: "labelled" and "unlabelled", where the dataset has such graphs.
+        scores: On the labelled graphs, or `None` without any.
+        accuracy: The percent right among them, with each class at its size before any sampling.
+        is_held_out: Whether those are the test set of the model's own split.
+        untested: The classes that are too small to have a graph in that test set.
+    """
+
     model: RAHNet
     name: str
-    graphs: Graphs  # those scored, or if none has a label, those classified
-    is_test_set: bool
+    galleries: dict[str, Gallery]
     scores: GraphScores | None
-    predictions: pd.DataFrame
+    accuracy: float
+    is_held_out: bool
+    untested: list[str]
 
     @property
     def slots(self) -> dict[str, int]:
+        """The number of each class's colour."""
         return {name: slot for slot, name in enumerate(self.model.classes)}
 
-    @property
-    def groups(self) -> pd.Series:
-        """The class that each graph is listed under."""
-        return (
-            self.predictions["id"].map(self.graphs.labels)
-            if self.scores
-            else self.predictions["label"]
-        )
-
-    def shade(self, name: str) -> str:
-        return colour(self.slots[name]) if name in self.slots else GREY
-
-    def summary(self) -> Markup:
-        if not self.scores:
-            return note(
-                f"The model {self.name} classified {len(self.graphs):,} graphs, whose true classes are unknown."
-            )
-        shown = [(f"{self.scores.balanced_accuracy:.1f}%", "RAHNet, balanced accuracy")]
-        if self.baseline is not None:
-            shown.append((f"{self.baseline.mean():.1f}%", "plain GraphSAGE"))
-        shown += [
-            (f"{score:.1f}%", f"{group}-shot classes ({_GROUPS[group]} graphs)")
-            for group, score in self.scores.by_shots.items()
-        ]
-        imbalance = self.model.experiment.get("imbalance")
-        where = f"held-out graphs, at {f'imbalance {imbalance:g}' if imbalance else 'the imbalance of the data'}"
-        where = (
-            where
-            if self.is_test_set
-            else "labelled graphs, some of which it may have been trained on"
-        )
-        return tag(
-            "div.gs-summary",
-            tiles(shown),
-            note(
-                f"The model {self.name}, on {len(self.graphs):,} {where}. Overall accuracy {self.scores.accuracy:.1f}%."
-            ),
-        )
+    def colour_of(self, name: str) -> str:
+        """The colour of the class `name`, or grey."""
+        return colour(self.model.classes.index(name)) if name in self.model.class_sizes else GREY
 
     @property
     def baseline(self) -> pd.Series | None:
-        known = self.model.experiment.get("baseline") if self.is_test_set else None
-        return pd.Series(known, dtype=float) if known else None
-
-    def figures(self) -> list[Figure]:
-        if not self.scores:
-            return []
-        series = {"RAHNet": self.scores.per_class} | (
-            {} if self.baseline is None else {"GraphSAGE": self.baseline}
-        )
-        beside = "" if self.baseline is None else ": RAHNet in colour, plain GraphSAGE in grey"
-        return [
-            scores.class_bars(
-                series,
-                f"Accuracy by class, head to tail{beside}. Click a bar.",
-                "%",
-                self.slots,
-                range=[0, 100],
-            )
-        ]
-
-    def choose(self, name: object, row: object) -> int:
-        """The graph asked for; else the first of the class asked for, or of the rarest."""
-        if str(row).isdecimal() and len(str(row)) < 9 and int(str(row)) < len(self.graphs):
-            return int(str(row))
-        names = self._names()
-        return int((self.groups == (name if name in names else names[-1])).argmax())
-
-    def _names(self) -> list[str]:
-        present = set(self.groups)
-        return [
-            name
-            for name in dict.fromkeys([*self.model.classes, *sorted(present)])
-            if name in present
-        ]
-
-    def chooser(self, dataset: Dataset, row: int) -> Markup:
-        groups = self.groups
-        name, sizes = groups.iloc[row], self.model.class_sizes
-        classes = [
-            button(
-                [dot(self.shade(each)), each, tag("small", f"× {sizes.get(each, 0):,}")],
-                "class",
-                ".gs-on" * (each == name),
-                name=each,
-            )
-            for each in self._names()
-        ]
-        graphs = []
-        for other in np.flatnonzero(groups == name)[:_LISTED].tolist():
-            graph, guess = self.predictions.loc[other, ["id", "label"]]
-            mark = self.scores and tag("small", "✓" if guess == name else f"✗ {guess}")
-            graphs.append(
-                button(
-                    [dot(self.shade(guess)), graph, mark],
-                    "graph",
-                    ".gs-on" * (other == row),
-                    row=other,
-                )
-            )
-        total = int((groups == name).sum())
-        return tag(
-            "div.gs-box",
-            tag("h3", "Why this answer?"),
-            tag("h4", "Choose a class (with its number of training graphs)"),
-            tag("div.gs-row.gs-list", classes),
-            tag(
-                "h4",
-                "Then a graph"
-                + (f" (the first {_LISTED} of {total:,})" if total > _LISTED else ""),
-            ),
-            tag("div.gs-row.gs-list", graphs),
-            note(
-                "It is drawn first below, then the training graphs retrieved for it. Edges of one colour are aligned."
-            ),
-            data_dataset=dataset.key,
-        )
-
-    def evidence(self, row: int) -> list[Figure]:
-        if not self.model.settings.retrieved:
-            return []
-        query, matches = explain(self.model, self.graphs, row)
-        graph, guess, confidence = self.predictions.loc[row, ["id", "label", "confidence"]]
-        truth = [f"true class {self.graphs.labels[graph]}"] if self.scores else []
-        figures = [
-            drawing(
-                query,
-                query,
-                f"Graph {graph}",
-                [f"predicted {guess}, {confidence:.0%}", *truth],
-                self.shade(guess),
-            )
-        ]
-        for rank, match in enumerate(matches, 1):
-            weights = f"attention {match.attention:.0%}" + (
-                "" if match.vote is None else f", vote {match.vote:.0%}"
-            )
-            notes = [f"graph {match.id}, distance {match.distance:.2f}", weights]
-            figures.append(
-                drawing(
-                    match.drawing,
-                    query,
-                    f"{rank}. Class {match.label}",
-                    notes,
-                    self.shade(match.label),
-                )
-            )
-        return figures
+        """Plain GraphSAGE's accuracy by class, only beside the test set that it was scored on."""
+        by_class = self.model.experiment.get("baseline") if self.is_held_out else None
+        return pd.Series(by_class, dtype=float) if by_class else None
 
 
 def inspect(dataset: Dataset, folder: Path) -> Inspection:
-    def make() -> Inspection:
-        model, everything = shared.model(folder), engine.load_graphs(shared.data(dataset))
-        if not isinstance(model, RAHNet):
-            raise InputError("That model labels nodes. Choose a RAHNet model.")
-        test = held_out(model, everything)
-        graphs = test or everything.labelled() or everything
-        graphs = graphs.take(sample_rows(len(graphs), _SCORED).numpy())
-        result = engine.evaluate_graphs(model, graphs) if graphs.labels else None
-        return Inspection(
-            model,
-            folder.name,
-            graphs,
-            bool(test),
-            result,
-            result.predictions if result else model.predict(graphs),
-        )
-
-    return shared.CACHE.get(
-        ("inspection", dataset.signature(), shared.model_key(folder)),
-        make,
-        lambda made: 200 * len(made.graphs.nodes),
+    """Classify and score `dataset` with the model in `folder`, once for all visitors."""
+    return remember(
+        ("inspection", shared.pair_key(dataset, folder)),
+        lambda: _inspect(engine.load_graphs(shared.data(dataset)), folder),
+        lambda made: sum(shared.data_bytes(each.graphs) for each in made.galleries.values()),
     )
+
+
+def _inspect(graphs: Graphs, folder: Path) -> Inspection:
+    model = shared.model(folder)
+    if not isinstance(model, RAHNet):
+        raise InputError("That model labels nodes. Choose a RAHNet model.")
+    model.check_fits(graphs)
+    test = held_out(model, graphs)
+    labelled = graphs.labelled() if test is None else test
+    untested = [name for name in graphs.class_sizes() if name not in labelled.class_sizes()]
+    galleries, scores, accuracy = {}, None, float("nan")
+    sample = _sample_by_class(labelled)
+    if len(sample):
+        scores = engine.evaluate_graphs(model, sample)
+        sizes = pd.Series(labelled.class_sizes())
+        accuracy = float((scores.per_class * sizes).sum() / sizes.sum())
+    if graphs.labels:
+        galleries["labelled"] = _labelled_gallery(model, graphs, sample, untested, scores)
+        galleries["labelled"].total = len(labelled)
+    new = [row for row, graph in enumerate(graphs.ids) if graph not in graphs.labels]
+    if new:
+        first = graphs.take(new[:_MOST_GRAPHS])
+        answers = model.predict(first).assign(truth=None, trained_on=False)
+        galleries["unlabelled"] = Gallery(first, answers.assign(listed=answers["label"]), len(new))
+    return Inspection(model, folder.name, galleries, scores, accuracy, test is not None, untested)
+
+
+def _labelled_gallery(
+    model: RAHNet, graphs: Graphs, scored: Graphs, untested: list[str], scores: GraphScores | None
+) -> Gallery:
+    """The graphs that were scored, then the training graphs of each class that has none."""
+    trained_on = np.flatnonzero(graphs.targets(untested) >= 0) if untested else np.zeros(0, int)
+    parts = [scores.predictions.assign(trained_on=False)] if scores else []
+    if len(trained_on):
+        parts.append(model.predict(graphs.take(trained_on)).assign(trained_on=True))
+    answers = pd.concat(parts, ignore_index=True)
+    truth = answers["id"].map(graphs.labels)
+    shown = graphs.take(pd.Index(graphs.ids).get_indexer(answers["id"]))
+    return Gallery(shown, answers.assign(truth=truth, listed=truth), len(scored))
+
+
+def _sample_by_class(graphs: Graphs) -> Graphs:
+    if len(graphs) <= _MOST_GRAPHS:
+        return graphs
+    sizes, random = graphs.class_sizes(), np.random.default_rng(0)
+    numbers, rows = graphs.targets(list(sizes)), []
+    for number, size in enumerate(sizes.values()):
+        count = max(_FEWEST_A_CLASS, round(size * _MOST_GRAPHS / len(graphs)))
+        rows.append(random.permutation(np.flatnonzero(numbers == number))[:count])
+    return graphs.take(np.sort(np.concatenate(rows)))

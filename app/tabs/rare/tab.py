@@ -1,192 +1,101 @@
-"""The Rare classes tab: its layout and handlers."""
-
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-from typing import Any
+"""The Rare classes tab: its layout, and what is drawn when."""
 
 import gradio as gr
-import pandas as pd
 
-import engine
-from app.figures import scores
-from app.jobs.work import Call
 from app.state import shared
-from app.state.workspace import Workspace, staged
-from app.tabs import recipes
-from app.tabs.datasets import DatasetPicker, file_inputs
-from app.tabs.page import Page, payload
-from app.tabs.progress import JobView
-from app.tabs.rare.inspection import Inspection, inspect
+from app.tabs import datasets, jobs, recipes
+from app.tabs.events import Shown
+from app.tabs.exports import TABLE_FORMATS
+from app.tabs.imbalance import IMBALANCES, OWN
+from app.tabs.imports import form, report
+from app.tabs.rare import actions, gallery, summary
+from app.tabs.rare.inspection import inspect
+from app.tabs.rare.state import RareEvent, RareState
+from app.tabs.tab import Tab
+from app.templates import render
 from app.widgets.components import panel, plots
-from app.widgets.markup import note, problem, tag
-from engine import Graphs, InputError, RAHNet
-from engine.longtail.experiment import train_and_score
-from engine.longtail.splits import split_for
 
-OWN = "The data's own"
-IMBALANCES = [OWN, "5", "10", "15", "20", "25", "30", "50", "100"]
+_PANELS = ("rare-plan", "rare-summary", "rare-gallery", "rare-why", "rare-downloads")
+_PLOTS = ("rare-evidence", "rare-bars")
 
 
-def imbalance_input(name: str) -> gr.Dropdown:
-    return gr.Dropdown(
-        IMBALANCES,
-        label="Imbalance (largest class ÷ smallest)",
-        scale=2,
-        min_width=200,
-        elem_id=f"{name}-imbalance",
+class RareTab(Tab[RareState]):
+    """A model's scores on a collection, and the retrieved graphs behind each answer."""
+
+    name = "graphs"
+    title = "Rare classes"
+    kinds = ("graphs",)
+    state_type = RareState
+    own_actions = (
+        datasets.ACTIONS
+        | form.actions("graphs")
+        | report.ACTIONS
+        | jobs.ACTIONS
+        | actions.ACTIONS
+        | gallery.ACTIONS
     )
 
+    def lay_out(self) -> None:
+        panel("graphs-toolbar")
+        recipes.lay_out(self.name)
+        form.lay_out("graphs")
+        report.lay_out(self.name)
+        jobs.lay_out(self.name)
+        panel("rare-plan")
+        panel("rare-summary")
+        with gr.Row():
+            with gr.Column(scale=2, min_width=300):
+                panel("rare-gallery")
+            with gr.Column(scale=3, min_width=300):
+                panel("rare-why")
+                plots("rare-evidence", "small")
+        plots("rare-bars")
+        panel("rare-downloads")
+        with gr.Column(elem_classes="gs-classify"):
+            form.file_boxes("graphs", "classify", actions.NEW_PARTS)
+            panel("rare-classify", render("graphs/classify"))
 
-def imbalance_of(choice: str) -> float | None:
-    if choice not in IMBALANCES:
-        raise InputError("Choose an imbalance from the list.")
-    return None if choice == OWN else float(choice)
+    def draw_controls(self, event: RareEvent) -> Shown:
+        shown = jobs.draw(event, datasets.model_name(event))
+        return shown | self._toolbar(event, event.state.imbalance or OWN) | report.draw(event)
 
+    def _toolbar(self, event: RareEvent, choice: str) -> Shown:
+        is_training = bool(jobs.running(event))
+        more = {"is_training": is_training, "imbalances": IMBALANCES, "imbalance": choice}
+        return {"graphs-toolbar": datasets.toolbar(event, **more)}
 
-def _graphs(workspace: Workspace) -> Graphs:
-    return engine.load_graphs(shared.data(workspace.current("graphs")))
-
-
-def _inspection(workspace: Workspace) -> Inspection:
-    dataset = workspace.current("graphs")
-    if not (folder := workspace.model_for(dataset)):
-        raise InputError(
-            f"{dataset.title} has no model yet. Train RAHNet, or choose one in the Models tab."
+    def draw_work(self, event: RareEvent) -> Shown:
+        dataset, state = event.dataset, event.state
+        folder = event.workspace.model_for(dataset)
+        found = inspect(dataset, folder) if folder else None
+        key = state.inspection = shared.pair_key(dataset, folder)
+        trained_at = summary.trained_choice(found)
+        choice = state.imbalance or trained_at
+        shown = self._toolbar(event, choice)
+        if found is None:
+            if event.needs("bars", key, choice):
+                line, bars = summary.plan(dataset, choice, has_model=False)
+                shown |= self.blank_work() | {"rare-plan": line, "rare-bars": {"figures": bars}}
+                state.drawn.pop("gallery", None)
+            return shown
+        is_other = choice != trained_at
+        shown["rare-plan"] = summary.plan(dataset, choice, has_model=True)[0] if is_other else ""
+        shown["rare-summary"] = summary.tiles(dataset, found)
+        shown["rare-why"] = render("graphs/why", retrieves=bool(found.model.settings.retrieved))
+        shown["rare-downloads"] = render(
+            "graphs/downloads",
+            dataset=dataset,
+            found=found,
+            formats=list(TABLE_FORMATS.items()),
+            unfolded=state.unfolded,
         )
-    return inspect(dataset, folder)
+        if event.needs("bars", key):
+            shown["rare-bars"] = {"figures": summary.bars(dataset, found)}
+        chosen = gallery.settle(state, found)
+        if event.needs("gallery", key, state.gallery, chosen.row):
+            shown["rare-gallery"] = gallery.chooser(dataset, found, state, chosen)
+            shown["rare-evidence"] = {"figures": gallery.evidence(found, chosen)}
+        return shown
 
-
-class RareTab:
-    def __init__(self) -> None:
-        with gr.Row(elem_classes="gs-actions"):
-            self.picker, self.imbalance = DatasetPicker("graphs"), imbalance_input("rare")
-            self.job = JobView("rahnet", "Train RAHNet")
-        self.picker.place()
-        self.job.place()
-        self.summary, self.bars = panel("rare-summary"), plots("rare-bars")
-        self.chooser, self.evidence = panel("rare-chooser"), plots("rare-evidence", "small")
-        with gr.Accordion("Classify new graphs, and export", open=False):
-            gr.HTML(
-                note(
-                    "The model classifies these files, which need no labels, or else the open dataset."
-                )
-            )
-            self.new_files = file_inputs("graphs", "classify", 2)
-            with gr.Row():
-                self.classes, self.matches = (
-                    gr.Button("Download classes (CSV)"),
-                    gr.Button("Download retrieved graphs (CSV)"),
-                )
-        self.recipe = recipes.inputs(RAHNet)
-        self.outputs = [
-            self.imbalance,
-            self.summary,
-            self.bars,
-            self.chooser,
-            self.evidence,
-            *self.picker.outputs,
-        ]
-
-    def show(self, workspace: Workspace) -> dict[Any, Any]:
-        dataset = workspace.current("graphs")
-        shown = self.picker.show(workspace) | {
-            self.chooser: "",
-            self.evidence: gr.update(figures=[]),
-        }
-        choice = workspace.transient.get(("imbalance", dataset.key))
-        if not workspace.model_for(dataset):
-            shown[self.summary] = tag(
-                "div.gs-step", tag("b", "Next: "), "choose an imbalance and press Train RAHNet."
-            )
-            return shown | self._bars(workspace, choice or OWN, None)
-        found = _inspection(workspace)
-        trained = f"{found.model.experiment.get('imbalance') or 0:g}"
-        choice = choice or (trained if trained in IMBALANCES else OWN)
-        shown |= {self.summary: found.summary()} | self._graph(
-            workspace, found, found.choose(None, None)
-        )
-        return shown | self._bars(workspace, choice, found)
-
-    def _bars(self, workspace: Workspace, choice: str, found: Inspection | None) -> dict[Any, Any]:
-        figures = found.figures() if found else []
-        try:
-            sizes = split_for(_graphs(workspace), imbalance_of(choice), 0)[0].class_sizes()
-        except InputError as error:
-            return {self.imbalance: choice, self.bars: gr.update(figures=figures)} | (
-                {} if found else {self.summary: problem(error)}
-            )
-        slots = found.slots if found else {name: slot for slot, name in enumerate(sizes)}
-        title = f"Training graphs a class, at {'the imbalance of the data' if choice == OWN else f'imbalance {choice}'}"
-        counts = scores.class_bars({"graphs": pd.Series(sizes)}, title, "graphs", slots)
-        return {self.imbalance: choice, self.bars: gr.update(figures=[counts, *figures])}
-
-    def _graph(self, workspace: Workspace, found: Inspection, row: int) -> dict[Any, Any]:
-        return {
-            self.chooser: found.chooser(workspace.current("graphs"), row),
-            self.evidence: gr.update(figures=found.evidence(row)),
-        }
-
-    def wire(self, page: Page) -> None:
-        def set_imbalance(workspace: Workspace, choice: str) -> dict[Any, Any]:
-            imbalance_of(choice)
-            workspace.transient["imbalance", workspace.current("graphs").key] = choice
-            return self.show(workspace)
-
-        def rare_act(workspace: Workspace, event: gr.EventData) -> dict[Any, Any]:
-            sent, found = payload(event), _inspection(workspace)
-            clicked = (
-                sent["values"][0]
-                if isinstance(sent.get("values"), list) and sent["values"]
-                else None
-            )
-            return self._graph(
-                workspace, found, found.choose(sent.get("name", clicked), sent.get("row"))
-            )
-
-        def export_graphs(
-            workspace: Workspace, folder: Path, name: str, source: str | None, nodes: str | None
-        ) -> Path:
-            model = _inspection(workspace).model
-            graphs: Any = (
-                staged("graphs", {"source": source, "nodes": nodes}, folder / "new").read()
-                if source or nodes
-                else _graphs(workspace)
-            )
-            engine.write_table(
-                model.predict(graphs) if name == "classes.csv" else model.retrieve(graphs),
-                folder / name,
-            )
-            return folder / name
-
-        page.on(self.imbalance.select, set_imbalance, [self.imbalance], self.outputs)
-        page.on(
-            partial(gr.on, [self.bars.select, self.chooser.submit]),
-            rare_act,
-            (),
-            [self.chooser, self.evidence],
-            trigger_mode="always_last",
-        )
-        for export, name in ((self.classes, "classes.csv"), (self.matches, "retrieved.csv")):
-            page.on_download(export.click, export_graphs, [gr.State(name), *self.new_files])
-        self.picker.wire(page, self.show, self.outputs)
-        self.job.wire(page, _training, [self.imbalance, *self.recipe], self.show, self.outputs)
-
-
-def _training(
-    workspace: Workspace, choice: str, *recipe: Any
-) -> tuple[Call, Callable[[Any], None]]:
-    dataset, graphs, imbalance = (
-        workspace.current("graphs"),
-        _graphs(workspace),
-        imbalance_of(choice),
-    )
-    workspace.check_room_for_model()
-    split_for(graphs, imbalance, 0)  # refuse now what cannot be split
-
-    def keep(model: RAHNet) -> None:
-        workspace.use_model(dataset, workspace.add_model(model))
-
-    return partial(
-        train_and_score, recipes.model(RAHNet, *recipe), graphs, imbalance, baseline=True
-    ), keep
+    def blank_work(self) -> Shown:
+        return dict.fromkeys(_PANELS, "") | {name: {"figures": []} for name in _PLOTS}

@@ -1,0 +1,1 @@
+"""Bringing in one's own data: the upload form, the import report, and the columns' roles."""
