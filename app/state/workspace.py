@@ -132,7 +132,7 @@ class Workspace(RecordFolder):
         folder = self.folder / "uploads" / f"upload-{secrets.token_hex(6)}"
         dataset = staged(kind, sources, folder, **options)
         try:
-            shared.data(dataset)
+            dataset = dataset.with_mapping(shared.data(dataset))
             with self.changing():
                 titles = {each.title for each in self.uploads()} | catalog.ENTRIES.keys()
                 dataset.title = free_title(dataset.title, titles)

@@ -10,12 +10,20 @@ from engine.core import limits
 from engine.numerics.sparse import Matrix
 
 FEATURE_ROLES = ("number", "date", "category", "text")
-ROLES = ("id", "class", "name", *FEATURE_ROLES, "ignore")
+# An "answer" is the class under another spelling. Like the class, it is never a feature.
+ROLES = ("id", "class", "answer", "name", *FEATURE_ROLES, "molecule", "ignore")
 
 
 @dataclass(eq=False)
 class Attributes:
-    """A table of raw columns with their roles, and a float32 matrix where the source gave one."""
+    """Raw columns, with a row for each node, edge or graph.
+
+    Attributes:
+        table: The columns as the source gave them.
+        roles: What each column is for, from `ROLES`.
+        matrix: Features [rows, width] in float32, where the source gave a matrix of them.
+        matrix_names: What the matrix's columns are called, if anything.
+    """
 
     table: pd.DataFrame
     roles: dict[str, str] = field(default_factory=dict)
@@ -26,30 +34,33 @@ class Attributes:
     def of(
         cls, size: int, matrix: Matrix | None = None, names: list[str] | None = None
     ) -> "Attributes":
-        """Rows with no table. PyG gives absent features as a matrix of no columns."""
-        if matrix is not None and matrix.shape[1]:
-            matrix = (sp.csr_array(matrix) if sp.issparse(matrix) else matrix).astype(
-                np.float32, copy=False
-            )
-        else:
-            matrix = None
-        return cls(pd.DataFrame(index=pd.RangeIndex(size)), {}, matrix, names)
+        """`size` rows with no table, and perhaps a `matrix` whose columns have `names`."""
+        table = pd.DataFrame(index=pd.RangeIndex(size))
+        if matrix is None or not matrix.shape[1]:  # PyG's absent features have no columns
+            return cls(table, {}, None, names)
+        if sp.issparse(matrix):
+            matrix = sp.csr_array(matrix)
+        return cls(table, {}, matrix.astype(np.float32, copy=False), names)
 
     def __len__(self) -> int:
         return len(self.table)
 
     def columns(self, *roles: str) -> list[str]:
+        """The columns that have any of `roles`."""
         return [column for column, role in self.roles.items() if role in roles]
 
     def take(self, rows: np.ndarray) -> "Attributes":
+        """These `rows`, in their order."""
         matrix = None if self.matrix is None else self.matrix[rows]
         return replace(self, table=self.table.iloc[rows].reset_index(drop=True), matrix=matrix)
 
     def check_size(self, source: str) -> None:
-        if self.matrix is not None:
-            limits.check_size("features", self.matrix.shape[1], source)
-            if isinstance(self.matrix, np.ndarray):
-                limits.check_size("values in a dense matrix", self.matrix.size, source)
+        """Refuse a matrix past the limits. `source` is what to call the data."""
+        if self.matrix is None:
+            return
+        limits.check_size("features", self.matrix.shape[1], source)
+        if isinstance(self.matrix, np.ndarray):
+            limits.check_size("values in a dense matrix", self.matrix.size, source)
 
     def names(self) -> pd.Series | None:
         """What to call each row: the name column, or else the first text column."""
@@ -58,7 +69,19 @@ class Attributes:
 
 
 def as_text(values: pd.Series) -> pd.Series:
-    """Cells as text, with gaps empty and whole numbers free of the `.0` that a gap gives them in pandas."""
-    if pd.api.types.is_float_dtype(values):
-        return values.astype("str").fillna("").str.removesuffix(".0")
-    return values.astype("str").fillna("")
+    """`values` as text, with gaps empty and without the `.0` that pandas adds beside a gap."""
+    text = values.astype("str").fillna("")
+    return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(values) else text
+
+
+def is_filled(values: pd.Series) -> np.ndarray:
+    """Whether each of `values` holds anything."""
+    if pd.api.types.is_numeric_dtype(values):
+        return values.notna().to_numpy(bool)
+    return (as_text(values) != "").to_numpy(bool)
+
+
+def distinct_text(values: pd.Series) -> pd.Series:
+    """What `values` hold, once each and as text, in order of first appearance."""
+    text = as_text(values.drop_duplicates())
+    return text[text != ""].reset_index(drop=True)

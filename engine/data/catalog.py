@@ -1,38 +1,43 @@
 """The public datasets: finding their files, downloading them, and reading them."""
 
 import hashlib
-import json
 import os
-from collections.abc import Callable
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
-import requests
-import scipy.sparse as sp
-import torch
-from torch_geometric.data import Data
-from torch_geometric.io import read_planetoid_data
 
 from engine.core import files, limits
 from engine.core.errors import InputError, listing, unreadable
 from engine.core.recipes import read_yaml
-from engine.data import digits
-from engine.data.attributes import Attributes
 from engine.data.collection import Graphs
-from engine.data.edges import Edges
-from engine.data.graph import Graph, build_graph
-from engine.data.readers import arrays
-from engine.data.readers.tu import read_tu
-from engine.data.report import Report
-from engine.training.progress import Progress, Steps
+from engine.data.download import download
+from engine.data.graph import Graph
+from engine.data.published import READERS
+from engine.data.readers.formats import WEB_PAGE, format_by_opening
+from engine.training.progress import Steps
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One public dataset.
+
+    Attributes:
+        name: What it is called.
+        kind: "nodes" for one graph, or "graphs" for a collection.
+        reader: Its key in `published.READERS`.
+        about: What it holds, in a line.
+        credit: Who made it.
+        base: What its addresses start with.
+        files: The files that it is read from.
+        urls: The rest of each address, where that is not a file's name.
+        classes: What its class numbers stand for.
+        folder: The name of its folder, where that is not its own.
+        sha256: The hash of all its files end to end, where they are pickles.
+        sizes: How much it has of what `limits` caps.
+    """
+
     name: str
-    kind: str  # "nodes" or "graphs"
+    kind: str
     reader: str
     about: str
     credit: str
@@ -41,7 +46,8 @@ class Entry:
     urls: list[str] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)
     folder: str = ""
-    sha256: str = ""  # of all files end to end, where they are pickles
+    sha256: str = ""
+    sizes: dict[str, int] = field(default_factory=dict)
 
 
 ENTRIES = {
@@ -51,7 +57,7 @@ ENTRIES = {
 
 
 def find(name: str) -> Entry | None:
-    """The entry of that name, in any case and with any separators. `MNIST` will do for its superpixels."""
+    """The entry called `name`, in any case and with any separators. `MNIST` alone will do."""
 
     def bare(text: str) -> str:
         return text.lower().translate(str.maketrans("", "", " -_")).removesuffix("superpixels")
@@ -59,144 +65,85 @@ def find(name: str) -> Entry | None:
     return next((entry for entry in ENTRIES.values() if bare(entry.name) == bare(name)), None)
 
 
-def names(kind: str) -> list[str]:
-    return [name for name, entry in ENTRIES.items() if entry.kind == kind]
+def names(kind: str | None = None) -> list[str]:
+    """The datasets of `kind`, or of both kinds, that the limits of this machine allow."""
+    return [
+        name
+        for name, entry in ENTRIES.items()
+        if kind in (entry.kind, None)
+        and all(size <= limits.most(what) for what, size in entry.sizes.items())
+    ]
 
 
 def fetch(entry: Entry) -> Steps[Path]:
-    """The folder with an entry's files: in `GRAPHSHOT_DATA`, or else in the cache, downloaded if need be."""
+    """The folder with the files of `entry`: in `GRAPHSHOT_DATA`, or else downloaded to the cache."""
+    for what, size in entry.sizes.items():
+        limits.check_size(what, size, entry.name)
     inner = Path(entry.folder or entry.name, "raw")
     cache = files.home() / "datasets" / inner
-    shared = (
-        [Path(os.environ["GRAPHSHOT_DATA"]).expanduser() / inner]
-        if os.environ.get("GRAPHSHOT_DATA")
-        else []
-    )
-    for folder in [*shared, cache]:
-        if all((folder / name).is_file() for name in entry.files):
-            return folder
+    shared = os.environ.get("GRAPHSHOT_DATA")
+    if shared and not _missing(entry, Path(shared).expanduser() / inner):
+        return Path(shared).expanduser() / inner
+    if not _missing(entry, cache):
+        return cache
     urls = [entry.base + url for url in entry.urls or entry.files]
     try:
         with files.atomic(cache) as draft:
-            draft.mkdir()
-            for url in urls:
-                target = draft / url.rpartition("/")[2]
-                yield from _download(url, target)
-                if target.suffix == ".zip":
-                    files.unpack(target, draft, flatten=True)
-                    target.unlink()
-            if missing := [name for name in entry.files if not (draft / name).is_file()]:
-                raise InputError(f"the download lacks {listing(missing)}")
-            _verify(entry, draft)
-    except (OSError, InputError) as error:  # the errors of requests are OSErrors
-        cause = (
-            type(error).__name__
-            if isinstance(error, requests.ConnectionError)
-            else str(error)[:200]
-        )
+            yield from _download_all(entry, urls, draft)
+            shutil.rmtree(cache, ignore_errors=True)
+    except (OSError, InputError) as error:
         raise InputError(
-            f"{entry.name} could not be downloaded ({cause}). Try again, or fetch {' and '.join(urls)} by hand "
-            f"and put {', '.join(entry.files)} in {cache}."
+            f"{entry.name} could not be downloaded ({str(error)[:200]}). Try again, or fetch "
+            f"{' and '.join(urls)} by hand and put {', '.join(entry.files)} in {cache}."
         ) from error
     return cache
 
 
-def _download(url: str, target: Path) -> Steps[None]:
-    with requests.get(
-        url, stream=True, timeout=30, headers={"Accept-Encoding": "identity"}
-    ) as response:
-        response.raise_for_status()
-        total, done = int(response.headers.get("Content-Length", 0)), 0
-        with target.open("wb") as file:
-            for block in response.iter_content(limits.MB // 4):
-                done += file.write(block)
-                limits.check_size("bytes after unpacking", done, target.name)
-                yield Progress(f"Downloading {target.name} (kB)", done // 1000, total // 1000)
+def _missing(entry: Entry, folder: Path) -> list[str]:
+    """The files that `folder` lacks. A web page under a file's name is not that file."""
+    return [
+        name
+        for name in entry.files
+        if not (folder / name).is_file() or format_by_opening(folder / name) == WEB_PAGE
+    ]
 
 
-def _verify(entry: Entry, folder: Path) -> None:
+def _download_all(entry: Entry, urls: list[str], folder: Path) -> Steps[None]:
+    folder.mkdir()
+    for url in urls:
+        path = yield from download(url, folder)
+        if path.suffix != ".gz" and format_by_opening(path) == WEB_PAGE:
+            raise InputError(f"a web page came in place of {path.name}")
+        if path.suffix == ".zip":
+            files.unpack(path, folder, flatten=True)
+            path.unlink()
+    missing = _missing(entry, folder)
+    if missing:
+        raise InputError(f"the download lacks {listing(missing)}")
+    _verify(entry, folder, "")
+    # Only what can be read is cached.
+    with unreadable("the download", ""):
+        READERS[entry.reader](folder, entry.files, entry.classes)
+
+
+def _verify(entry: Entry, folder: Path, fix: str) -> None:
     """Planetoid's files are pickles, so they are opened only if they are the published bytes."""
-    if entry.sha256:
-        digest = hashlib.sha256(
-            b"".join((folder / name).read_bytes() for name in entry.files)
-        ).hexdigest()
-        if digest != entry.sha256:
-            raise InputError(
-                f"The files of {entry.name} in {folder} are not the published ones. Delete them."
-            )
+    if not entry.sha256:
+        return
+    content = b"".join((folder / name).read_bytes() for name in entry.files)
+    if hashlib.sha256(content).hexdigest() != entry.sha256:
+        raise InputError(f"The files of {entry.name} are not the published ones. {fix}".strip())
 
 
 def read(entry: Entry, folder: Path) -> Graph | Graphs:
-    _verify(entry, folder)
-    with unreadable(entry.name, f"Delete {folder} to download it again."):
-        data = _READERS[entry.reader](entry, folder)
-    data.report.summary = entry.name + data.report.summary.removeprefix(data.name)
-    data.report.notes.append(f"Credit: {entry.credit}.")
+    """The dataset `entry`, from the `folder` that `fetch` gave."""
+    fix = f"Delete {folder} to download it again."
+    _verify(entry, folder, fix)
+    with unreadable(entry.name, fix):
+        data = READERS[entry.reader](folder, entry.files, entry.classes)
     data.name = entry.name
+    data.report.summarise(repr(data), data.labels)
+    data.report.notes.append(f"Credit: {entry.credit}.")
     if isinstance(data, Graph):
         data.catalog_name = entry.name
     return data
-
-
-def _planetoid(entry: Entry, folder: Path) -> Graph:
-    data = read_planetoid_data(str(folder), entry.name)
-    data.y[data.x.sum(1) == 0] = -1  # CiteSeer's placeholders carry a false class
-    data.x = data.x.to_sparse()
-    return arrays.from_pyg(data, classes=entry.classes)
-
-
-def _ogb(entry: Entry, folder: Path) -> Graph:
-    edges, x, y = (
-        pd.read_csv(folder / name, header=None).to_numpy(copy=True) for name in entry.files
-    )
-    mapping = [*folder.glob("labelidx2*.csv.gz"), *folder.parent.glob("mapping/labelidx2*.csv.gz")]
-    classes = pd.read_csv(mapping[0]).iloc[:, 1].tolist() if mapping else None
-    data = Data(torch.from_numpy(x), torch.from_numpy(edges.T), y=torch.from_numpy(y))
-    return arrays.from_pyg(data, classes=classes)
-
-
-def _musae(entry: Entry, folder: Path) -> Graph:
-    edges = pd.read_csv(folder / entry.files[0]).to_numpy().T
-    pages = pd.read_csv(folder / entry.files[1], dtype="str", na_filter=False)
-    words = json.loads((folder / entry.files[2]).read_bytes())
-    rows = [sorted(set(words[page])) for page in pages["id"]]
-    pointers = np.cumsum([0, *map(len, rows)])
-    x = sp.csr_array((np.ones(pointers[-1], np.float32), np.concatenate(rows), pointers))
-    attributes = Attributes(pages[["page_name"]], {"page_name": "name"}, x)
-    labels = dict(zip(pages["id"], pages["page_type"]))
-    return build_graph(
-        entry.name,
-        pages["id"].tolist(),
-        Edges.of(edges, directed=False),
-        None,
-        attributes,
-        labels,
-        Report(),
-    )
-
-
-def _superpixels(entry: Entry, folder: Path) -> Graphs:
-    parts = torch.load(folder / entry.files[0], weights_only=True)
-    # Position goes first, where drawings look for coordinates.
-    items = [
-        Data(torch.cat([item["pos"], item["x"]], 1), item["edge_index"], y=item["y"])
-        for part in parts
-        for item in part
-    ]
-    return arrays.from_pyg_list(items)
-
-
-_READERS: dict[str, Callable[[Entry, Path], Graph | Graphs]] = {
-    "digits": lambda entry, folder: digits.digits_graph(),
-    "digit_graphs": lambda entry, folder: digits.digit_graphs(),
-    "planetoid": _planetoid,
-    "npz": lambda entry, folder: arrays.read_npz(
-        folder / entry.files[0], False, entry.classes or None
-    ),
-    "ogb": _ogb,
-    "musae": _musae,
-    "tu": lambda entry, folder: read_tu(
-        folder, {str(i): name for i, name in enumerate(entry.classes)}
-    ),
-    "superpixels": _superpixels,
-}

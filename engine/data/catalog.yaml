@@ -1,4 +1,5 @@
 # `urls` are fetched into <Name>/raw/, and a zip among them is unpacked there. `files` must then be present.
+# `sizes` are given where they may pass a limit, so that the dataset is refused before its download.
 Digits:
   kind: nodes
   reader: digits
@@ -115,6 +116,7 @@ MNIST superpixels:
   credit: LeCun et al. 1998; Monti et al. 2017
   base: https://data.pyg.org/datasets/
   urls: [MNISTSuperpixels.zip]
+  sizes: {nodes: 5250000}
   files: [MNISTSuperpixels.pt]
 MUTAG:
   kind: graphs

@@ -4,23 +4,34 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from engine.data.attributes import as_text
 
 GAPS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", ".", "\\n"]
 GAPS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"]  # what a failed formula leaves
+NUMBER = r"[+-]?\d[\d.,]*(?:[eE][+-]?\d+)?"  # loosely, in any spelling
 _DECORATION = "[$€£¥%\\s\u00a0\u202f'’]"
 # Each way to write a number: its pattern, its thousands mark and its decimal mark.
 _SPELLINGS = [
     (r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", ",", "."),
     (r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)(?:[eE][+-]?\d+)?", ".", ","),
 ]
-_DATE = r"(?:\d{1,4}[-/. ]+\w{1,9}[-/., ]+\d{1,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4})(?:[T ,].*)?"
+DATE = r"(?:\d{1,4}[-/. ]+\w{1,9}[-/., ]+\d{1,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4})(?:[T ,].*)?"
+# Unix time from 1980 to 2100 in seconds, milli-, micro- and nanoseconds; years; and 20240131.
+_TIME_RANGES = [(3e8 * 1000**power, 4.2e9 * 1000**power) for power in range(4)]
+_TIME_RANGES += [(1800, 2100), (18000101, 21001231)]
 
 
 class CellError(ValueError):
-    """The cell at `position` keeps a column from being read as asked."""
+    """A cell that keeps its column from being read as asked.
+
+    Attributes:
+        position: The cell's place in the column.
+        ambiguous: Whether it could be read in two ways, as opposed to none.
+    """
 
     def __init__(
         self, values: pd.Series, bad: pd.Series, problem: str, ambiguous: bool = False
@@ -30,6 +41,7 @@ class CellError(ValueError):
 
 
 def is_gap(text: pd.Series) -> pd.Series:
+    """Whether each cell of `text` is one of the ways to write that a value is missing."""
     return text.str.lower().isin(GAPS)
 
 
@@ -40,91 +52,106 @@ def are_codes(values: pd.Series) -> bool:
     return bool(as_text(values).str.fullmatch(r"0\d+|\d{16,}").any())
 
 
-def parse_numbers(values: pd.Series) -> np.ndarray:
-    """A column as floats, with NaN for gaps. One spelling must fit the whole column."""
+def are_times(numbers: np.ndarray) -> bool:
+    """Whether `numbers` all lie in one of the ranges in which programs write a time as a number."""
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers):
+        return False
+    return any(low <= numbers.min() and numbers.max() <= high for low, high in _TIME_RANGES)
+
+
+def plain_numbers(values: pd.Series) -> np.ndarray | None:
+    """`values` as floats if all are written as a program writes them, and else None. It is fast."""
     if pd.api.types.is_numeric_dtype(values):
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
-    text = as_text(values)
+    text = pa.array(as_text(values))
     try:
-        return (
-            text.where(text != "").astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
-        )
-    except ValueError:
-        gaps = is_gap(text)
+        numbers = pc.cast(pc.if_else(pc.equal(text, ""), None, text), pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return numbers.to_numpy(zero_copy_only=False)
+
+
+def parse_numbers(values: pd.Series) -> np.ndarray:
+    """`values` as floats, with NaN for gaps. One spelling must fit them all, or `CellError`."""
+    numbers = plain_numbers(values)
+    if numbers is not None:
+        return numbers
+    text = as_text(values)
+    gaps = is_gap(text)
     bare = text.str.normalize("NFKC").str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
     bare = bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # the accountant's minus
-    fits = [gaps | bare.str.fullmatch(pattern) for pattern, _, _ in _SPELLINGS]
-    readings = [
-        bare.mask(gaps)
-        .str.replace(thousands, "")
-        .str.replace(decimal, ".")
-        .astype(float)
-        .to_numpy()
-        for fit, (_, thousands, decimal) in zip(fits, _SPELLINGS)
-        if fit.all()
-    ]
+    fits, readings = [], []
+    for pattern, thousands, decimal in _SPELLINGS:
+        fits.append(gaps | bare.str.fullmatch(pattern))
+        if fits[-1].all():
+            digits = bare.mask(gaps).str.replace(thousands, "").str.replace(decimal, ".")
+            readings.append(digits.astype(float).to_numpy())
     if not readings:
-        raise CellError(text, ~max(fits, key=lambda fit: fit.sum()), "is not a number")
-    if len(readings) == 2 and (commas := bare.str.contains(",")).any():
-        raise CellError(
-            text, commas, "has a comma that could mark thousands or decimals", ambiguous=True
-        )
+        best_fit = max(fits, key=lambda fit: fit.sum())
+        raise CellError(text, ~best_fit, "is not a number")
+    has_comma = bare.str.contains(",")
+    if len(readings) > 1 and has_comma.any():
+        problem = "has a comma that could mark thousands or decimals"
+        raise CellError(text, has_comma, problem, ambiguous=True)
     return readings[0]
 
 
 def parse_dates(values: pd.Series) -> np.ndarray:
-    """A column as days since 1970, with NaN for gaps. One format must fit the whole column."""
+    """`values` as days since 1970, with NaN for gaps. One format must fit all, or `CellError`."""
     text = as_text(values)
     gaps = is_gap(text)
     if gaps.all():
         return np.full(len(text), np.nan)
-    if not (fits := gaps | text.str.fullmatch(_DATE)).all():
+    fits = gaps | text.str.fullmatch(DATE)
+    if not fits.all():
         raise CellError(text, ~fits, "is not a date")
-    first = text[~gaps].iloc[0]
-    if first[:4].isdigit() and first[4] == "-":
-        formats = ["ISO8601"]
-    else:
-        with warnings.catch_warnings(action="ignore"):  # it warns where `dayfirst` cannot hold
-            formats = [
-                guess_datetime_format(first, day_first)
-                for day_first in (False, not first[:4].isdigit())
-            ]
-        formats += [
-            order.replace("/", mark)
-            for order in ("%m/%d/%y", "%d/%m/%y", "%d/%b/%y")
-            for mark in "/.-"
-        ]
-    parsed = [
+    attempts = [
         pd.to_datetime(text.mask(gaps), format=each, errors="coerce", utc=True)
-        for each in formats
-        if each
+        for each in _date_formats(text[~gaps].iloc[0])
     ]
-    readings = [dates for dates in parsed if (dates.notna() | gaps).all()]
+    readings = [dates for dates in attempts if (dates.notna() | gaps).all()]
     if not readings:
-        raise CellError(
-            text, max(parsed, key=lambda dates: dates.count()).isna() & ~gaps, "is not a date"
-        )
+        best_attempt = max(attempts, key=lambda dates: dates.count())
+        raise CellError(text, best_attempt.isna() & ~gaps, "is not a date")
     for other in readings[1:]:
-        if (differs := (other != readings[0]) & ~gaps).any():
-            raise CellError(
-                text, differs, "could be day first or month first (use 2024-01-31)", ambiguous=True
-            )
-    return ((readings[0] - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).to_numpy(np.float64)
+        differs = (other != readings[0]) & ~gaps
+        if differs.any():
+            problem = "could be day first or month first (use 2024-01-31)"
+            raise CellError(text, differs, problem, ambiguous=True)
+    since_1970 = readings[0] - pd.Timestamp(0, tz="UTC")
+    return (since_1970 / pd.Timedelta(days=1)).to_numpy(np.float64)
+
+
+def _date_formats(date: str) -> list[str]:
+    """The formats in which a column that starts with `date` may be."""
+    is_year_first = date[:4].isdigit()
+    if is_year_first and date[4] == "-":
+        return ["ISO8601"]
+    with warnings.catch_warnings(action="ignore"):  # it warns where `dayfirst` cannot hold
+        guessed = [
+            guess_datetime_format(date, day_first) for day_first in (False, not is_year_first)
+        ]
+    short_years = [
+        order.replace("/", mark) for order in ("%m/%d/%y", "%d/%m/%y", "%d/%b/%y") for mark in "/.-"
+    ]
+    return [*filter(None, guessed), *short_years]
 
 
 def parse_column(values: pd.Series, role: str) -> np.ndarray:
+    """`values` as floats: days for the `role` "date", and otherwise numbers."""
     return parse_dates(values) if role == "date" else parse_numbers(values)
 
 
 def shield(text: pd.Series) -> pd.Series:
-    """Put an apostrophe before whatever a spreadsheet would run as a formula. `unshield` undoes it."""
-    risky = text.str.match(r"'*[=+\-@\t\r]") & ~text.str.fullmatch(
-        r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
-    )
-    return text.mask(risky, "'" + text)
+    """`text` with an apostrophe before whatever a spreadsheet would run as a formula."""
+    is_negative_number = text.str.fullmatch(r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?")
+    is_risky = text.str.match(r"'*[=+\-@\t\r]") & ~is_negative_number
+    return text.mask(is_risky, "'" + text)
 
 
 def unshield(text: pd.Series) -> pd.Series:
+    """`text` without the apostrophes that `shield` put there."""
     if not text.str.startswith("'").any():
         return text
     return text.str.replace(r"^'('*[=+\-@\t\r])", r"\1", regex=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from engine.core import limits
 from engine.core.errors import InputError
 from engine.data.attributes import as_text
-from engine.data.report import Report
+from engine.data.mapping.report import Report
 
 _NO_CLASS = {
     *("n/a", "#n/a", "nan", "null", "?", "\\n", "<na>"),
@@ -46,14 +46,29 @@ def class_name(value: Any) -> str | None:
     return str(value).strip() or None
 
 
-def no_class_values(values: pd.Series, numbered: bool = False) -> list[str]:
-    """Those of a file's class values that stand for "not known".
+def class_spellings(
+    values: pd.Series, numbered: bool = False, no_class: Collection[str] | None = None
+) -> dict[str, str]:
+    """Those of a file's class values that are not to be taken as typed, and what each one means.
 
     Args:
         values: The class of each node or graph.
         numbered: Whether the format counts classes from 0, as PyG's `y` does.
+        no_class: The values that stand for "not known", in place of the usual ones.
+
+    Returns:
+        Such as `{"unknown": "", "2.0": "2"}`, where nothing stands for no class.
     """
     names = set(as_text(values).unique())
+    unknown = _unknown_marks(names, numbered) if no_class is None else names & set(no_class)
+    spellings = dict.fromkeys(sorted(unknown - {""}), "")
+    known = sorted(names - unknown - {""})
+    if all(_WHOLE.fullmatch(name) for name in known):  # pandas saves 1 as 1.0 beside a gap
+        spellings |= {name: name.partition(".")[0] for name in known if "." in name}
+    return spellings
+
+
+def _unknown_marks(names: set[str], numbered: bool) -> set[str]:
     unknown = {name for name in names if name.lower() in _NO_CLASS}
     others = names - unknown - {"NA"}
     # R writes NA for a gap. Beside real gaps, or codes such as EU, it is a class (North America).
@@ -61,7 +76,7 @@ def no_class_values(values: pd.Series, numbered: bool = False) -> list[str]:
         unknown.add("NA")
     if "-" in names and "+" not in names:
         unknown.add("-")
-    return sorted(unknown | _negative_marks(names - unknown - {""}, numbered))
+    return unknown | _negative_marks(names - unknown - {""}, numbered)
 
 
 def _negative_marks(names: set[str], numbered: bool) -> set[str]:
@@ -79,7 +94,8 @@ def are_measurements(values: pd.Series) -> bool:
     """Whether `values` are quantities to regress on: numbers, with fractions, that seldom repeat."""
     text = as_text(values)
     text = text[~text.str.lower().isin([*_NO_CLASS, "", "na"])]
-    numbers = pd.to_numeric(pd.Series(text.unique()).str.replace(",", "."), errors="coerce")
+    distinct = pd.Series(text.unique(), dtype="str")
+    numbers = pd.to_numeric(distinct.str.replace(",", "."), errors="coerce")
     if numbers.isna().any() or (numbers % 1 == 0).all():
         return False
     few_grades = 10  # such as ratings in half stars
@@ -87,26 +103,23 @@ def are_measurements(values: pd.Series) -> bool:
 
 
 def decode_classes(
-    values: pd.Series, no_class: Collection[str], source: str, report: Report
+    values: pd.Series, spellings: dict[str, str], source: str, report: Report
 ) -> pd.Series:
     """A class column as text, empty where the class is not known.
 
     Args:
         values: The class of each node or graph.
-        no_class: The values that stand for "not known", from `no_class_values`.
+        spellings: The values that mean another, from `class_spellings`.
         source: The file's name, for messages.
         report: Is told of unknown classes, and of names that are nearly the same.
     """
     text = as_text(values)
-    is_unknown = text.isin(list(no_class))
+    is_unknown = text.isin([typed for typed, meant in spellings.items() if not meant])
     report.count(
         is_unknown.sum(), f"Classes in {source} read as unknown", text[is_unknown].unique()
     )
-    text = text.mask(is_unknown, "")
+    text = named_classes(text, spellings)
     names = pd.Series(text[text != ""].unique(), dtype="str")
-    if names.str.fullmatch(_WHOLE.pattern).all():  # pandas saves 1 as 1.0 beside a gap
-        text = text.str.replace(r"\.0+$", "", regex=True)
-        names = pd.Series(text[text != ""].unique(), dtype="str")
     limits.check_size("classes", len(names), f"Column '{values.name}' of {source}")
     twins = near_twins(names)
     report.count(
@@ -148,4 +161,6 @@ def named_classes(classes: pd.Series, names: Sequence[str] | dict[str, str]) -> 
     """Decoded `classes` with numbers replaced by `names`, which go by position or by key."""
     if not isinstance(names, dict):
         names = {str(number): str(name) for number, name in enumerate(names)}
-    return classes.map(names).fillna(classes).astype("str")
+    if not names:
+        return classes
+    return classes.map(names).astype("str").fillna(classes)

@@ -4,25 +4,43 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import torch
-from torch_geometric.data import Data
 
 from engine.core import limits
 from engine.core.errors import InputError
 from engine.data.attributes import Attributes
 from engine.data.classes import class_order
-from engine.data.report import Report
+from engine.data.mapping.report import Report
 from engine.numerics.sparse import to_tensor
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 
 @dataclass(eq=False, repr=False)
 class Graphs:
-    """Graph `i` owns nodes `node_ptr[i]:node_ptr[i + 1]`, and likewise edges.
+    """A collection of graphs. `load_graphs` makes one.
 
-    `edges` (2 × edges) lists each undirected edge once, by node numbers within its graph.
+    Attributes:
+        name: What the source is called.
+        ids: Each graph's id, as text. A graph's *row* is its place in this list.
+        labels: The class of each graph whose class is known, by id.
+        node_ptr: The graph in row `i` owns the nodes `node_ptr[i]:node_ptr[i + 1]`.
+        edge_ptr: Likewise for its edges.
+        edges: Each undirected edge once [2, edges], by node numbers within its graph.
+        nodes: The nodes' raw columns and their roles.
+        edge_attributes: The edges' raw columns and their roles.
+        attributes: The columns of whole graphs, with a row for each.
+        report: What was read, and what was merged, added or left out.
+
+    Example:
+        >>> graphs = engine.load_graphs("Digit graphs")
+        >>> len(graphs), graphs[0].label
+        (1797, '0')
     """
 
     name: str
@@ -33,6 +51,7 @@ class Graphs:
     edges: np.ndarray
     nodes: Attributes
     edge_attributes: Attributes
+    attributes: Attributes
     report: Report = field(default_factory=Report)
 
     def __len__(self) -> int:
@@ -42,8 +61,10 @@ class Graphs:
         sizes = f"{len(self):,} graphs, {len(self.nodes):,} nodes, {self.edges.shape[1]:,} edges"
         return f"{self.name}: {sizes}, {len(self.labels):,} labelled"
 
-    def __getitem__(self, row: int) -> Data:
-        """One graph for PyG, with its `id` and `label`."""
+    def __getitem__(self, row: int) -> "Data":
+        """The graph in `row` for PyG, with its `id` and `label`."""
+        from torch_geometric.data import Data
+
         one = self.take([range(len(self))[row]])
         edges = torch.from_numpy(one.edges).long()
         data = Data(edge_index=torch.cat([edges, edges.flip(0)], 1), num_nodes=len(one.nodes))
@@ -54,15 +75,14 @@ class Graphs:
         data.id, data.label = one.ids[0], one.labels.get(one.ids[0])
         return data
 
-    def __iter__(self) -> Iterator[Data]:
+    def __iter__(self) -> Iterator["Data"]:
         return (self[row] for row in range(len(self)))
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "Graphs":
+        """The graphs in `rows`, in that order."""
         picked = np.asarray(rows, dtype=np.int64)
-        (nodes, node_ptr), (edges, edge_ptr) = (
-            spans(self.node_ptr, picked),
-            spans(self.edge_ptr, picked),
-        )
+        nodes, node_ptr = spans(self.node_ptr, picked)
+        edges, edge_ptr = spans(self.edge_ptr, picked)
         ids = [self.ids[row] for row in picked]
         return replace(
             self,
@@ -73,31 +93,36 @@ class Graphs:
             edges=self.edges[:, edges],
             nodes=self.nodes.take(nodes),
             edge_attributes=self.edge_attributes.take(edges),
+            attributes=self.attributes.take(picked),
         )
+
+    def renumbered(self, first: int) -> "Graphs":
+        """The same graphs, with ids that count their rows from `first`."""
+        new_id = {graph: str(first + row) for row, graph in enumerate(self.ids)}
+        labels = {new_id[graph]: name for graph, name in self.labels.items()}
+        return replace(self, ids=list(new_id.values()), labels=labels)
 
     def fingerprint(self) -> str:
         """Tells collections apart by their ids, labels and edges."""
-        return hashlib.sha256(
-            repr((self.ids, self.labels)).encode() + self.edges.astype("<i8").tobytes()
-        ).hexdigest()
+        described = repr((self.ids, self.labels)).encode()
+        return hashlib.sha256(described + self.edges.astype("<i8").tobytes()).hexdigest()
 
     def labelled(self) -> "Graphs":
+        """The graphs whose class is known."""
         if len(self.labels) == len(self):
             return self
         return self.take([row for row, graph in enumerate(self.ids) if graph in self.labels])
 
     def class_sizes(self) -> dict[str, int]:
-        """Graphs a class, from head to tail."""
+        """The number of graphs in each class, from head to tail."""
         sizes = Counter(self.labels.values())
-        return {
-            name: sizes[name] for name in sorted(class_order(sizes), key=lambda name: -sizes[name])
-        }
+        largest_first = sorted(class_order(sizes), key=lambda name: -sizes[name])
+        return {name: sizes[name] for name in largest_first}
 
     def targets(self, classes: list[str]) -> np.ndarray:
-        """Each graph's place in `classes`, or -1."""
-        return pd.Index(classes, dtype=object).get_indexer(
-            [self.labels.get(graph) for graph in self.ids]
-        )
+        """The place of each graph's class in `classes`, or -1."""
+        names = [self.labels.get(graph) for graph in self.ids]
+        return pd.Index(classes, dtype=object).get_indexer(names)
 
 
 def spans(ptr: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -116,48 +141,59 @@ def build_graphs(
     nodes: Attributes,
     edge_attributes: Attributes,
     report: Report,
+    attributes: Attributes | None = None,
 ) -> Graphs:
-    """Group nodes by graph, and keep one row of each undirected edge. `edges` holds rows of `nodes`."""
+    """Group nodes by graph, and keep the first row of each undirected edge.
+
+    Args:
+        name: What the source is called.
+        ids: Each graph's id.
+        labels: The known classes, by id.
+        graph_of_node: The place in `ids` of each node's graph.
+        edges: The rows in `nodes` of each edge's two ends [2, edges].
+        nodes: The nodes' columns.
+        edge_attributes: The edges' columns.
+        report: Takes the summary, and counts of what was merged.
+        attributes: The columns of whole graphs, if they have any.
+    """
     if not ids:
         raise InputError(f"{name} has no graphs. Give at least one.")
     for what, size in (("graphs", len(ids)), ("nodes", len(nodes)), ("edges", edges.shape[1])):
         limits.check_size(what, size, name)
     nodes.check_size(name)
-    if edges.size and not 0 <= edges.min() <= edges.max() < len(nodes):
-        raise InputError(
-            f"{name} has an edge to a node that it does not list. Check the node numbers."
-        )
-    if len(across := np.flatnonzero(graph_of_node[edges[0]] != graph_of_node[edges[1]])):
+    across = np.flatnonzero(graph_of_node[edges[0]] != graph_of_node[edges[1]])
+    if len(across):
         raise InputError(
             f"{name}: edge {across[0] + 1} joins two graphs. An edge must stay within one."
         )
-    order = np.argsort(graph_of_node, kind="stable")
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order))
-    low, high = np.sort(place[edges], axis=0)
-    proper = np.flatnonzero(low != high)
-    kept = proper[np.unique((low * len(nodes) + high)[proper], return_index=True)[1]]
+    node_order = np.argsort(graph_of_node, kind="stable")
+    new_row = np.empty_like(node_order)
+    new_row[node_order] = np.arange(len(node_order))
+    low, high = np.sort(new_row[edges], axis=0)
+    not_loops = np.flatnonzero(low != high)
+    pairs = low[not_loops] * len(nodes) + high[not_loops]
+    kept = not_loops[np.unique(pairs, return_index=True)[1]]
     graph_of_edge = graph_of_node[edges[0, kept]]
-    node_ptr, edge_ptr = (
-        np.concatenate([[0], np.bincount(owner, minlength=len(ids)).cumsum()])
-        for owner in (graph_of_node, graph_of_edge)
-    )
-    local = np.stack([low[kept], high[kept]]) - node_ptr[graph_of_edge]
-    report.count(len(proper) - len(kept), "Repeated or reverse edges merged")
-    report.count(len(low) - len(proper), "Edges from a node to itself left out")
-    report.count(int((np.diff(node_ptr) == 0).sum()), "Graphs without nodes kept")
+    node_ptr = _pointers(graph_of_node, len(ids))
     graphs = Graphs(
         name,
         ids,
         labels,
         node_ptr,
-        edge_ptr,
-        local,
-        nodes.take(order),
-        edge_attributes.take(kept),
-        report,
+        edge_ptr=_pointers(graph_of_edge, len(ids)),
+        edges=np.stack([low[kept], high[kept]]) - node_ptr[graph_of_edge],
+        nodes=nodes.take(node_order),
+        edge_attributes=edge_attributes.take(kept),
+        attributes=Attributes.of(len(ids)) if attributes is None else attributes,
+        report=report,
     )
-    report.summary = f"{graphs!r}" + (
-        f" in {len(set(labels.values())):,} classes." if labels else "."
-    )
+    report.count(len(not_loops) - len(kept), "Repeated or reverse edges merged")
+    report.count(len(low) - len(not_loops), "Edges from a node to itself left out")
+    report.count((np.diff(node_ptr) == 0).sum(), "Graphs without nodes kept")
+    report.summarise(repr(graphs), labels)
     return graphs
+
+
+def _pointers(owners: np.ndarray, num_graphs: int) -> np.ndarray:
+    """Where each graph's share starts, once the items of these `owners` are grouped by graph."""
+    return np.concatenate([[0], np.bincount(owners, minlength=num_graphs).cumsum()])

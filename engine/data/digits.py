@@ -8,7 +8,7 @@ from engine.data.attributes import Attributes
 from engine.data.collection import Graphs, build_graphs
 from engine.data.edges import Edges
 from engine.data.graph import Graph, build_graph
-from engine.data.report import Report
+from engine.data.mapping.report import Report
 
 _NEIGHBOURS = 5
 _INK = 4  # of 16; fainter pixels are the blur around a stroke
@@ -21,6 +21,7 @@ def _digits() -> tuple[np.ndarray, list[str], dict[str, str]]:
 
 
 def digits_graph() -> Graph:
+    """A node for each digit, linked to the digits whose pixels are nearest to its own."""
     pixels, ids, labels = _digits()
     points = torch.from_numpy(pixels).double()
     # Exact distances and a stable sort: ties between whole numbers must fall alike on every machine.
@@ -28,14 +29,20 @@ def digits_graph() -> Graph:
     near = distances.argsort(dim=1, stable=True)[:, 1 : _NEIGHBOURS + 1].numpy()
     edges = np.stack([np.repeat(np.arange(len(ids)), _NEIGHBOURS), near.ravel()])
     graph = build_graph(
-        "Digits", ids, Edges.of(edges), None, Attributes.of(len(ids), pixels), labels, Report()
+        "Digits",
+        ids,
+        Edges.of(edges, directed=False),
+        None,
+        Attributes.of(len(ids), pixels),
+        labels,
+        Report(),
     )
     graph.image_shape = (8, 8)
     return graph
 
 
 def digit_graphs() -> Graphs:
-    """A node for each inked pixel, with x, y and intensity, linked to the inked pixels that touch it."""
+    """A node for each inked pixel, with x, y and intensity, linked to those that touch it."""
     pixels, ids, labels = _digits()
     images = pixels.reshape(-1, 8, 8)
     image, row, column = np.nonzero(images >= _INK)

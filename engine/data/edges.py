@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from engine.data.attributes import Attributes
-from engine.data.report import Report
+from engine.data.mapping.report import Report
 
 EDGE_ROLES = ("source", "target", "graph", "weight", "number", "date", "category", "ignore")
 LARGEST_WEIGHT = 1e30  # sums of such weights still fit in float32

@@ -2,20 +2,23 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 import torch
-from torch_geometric.data import Data
 
 from engine.core import limits
 from engine.core.errors import InputError
 from engine.data.attributes import Attributes
 from engine.data.classes import class_order
 from engine.data.edges import Edges, symmetric_adjacency
-from engine.data.report import Report
+from engine.data.mapping.report import Report
 from engine.numerics.sparse import to_tensor
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 _NEARLY_ALL = 0.95  # of the nodes
 
@@ -72,8 +75,10 @@ class Graph:
         return len(self.labels) >= _NEARLY_ALL * len(self)
 
     @cached_property
-    def data(self) -> Data:
+    def data(self) -> "Data":
         """The graph for PyG: `edge_index`, with `edge_weight` and `x` where the source has them."""
+        from torch_geometric.data import Data
+
         links = self.adjacency.tocoo()
         edge_index = torch.from_numpy(np.stack([links.row, links.col])).long()
         data = Data(edge_index=edge_index, num_nodes=len(self))
@@ -148,11 +153,6 @@ def build_graph(
     limits.check_size("nodes", len(ids), name)
     limits.check_size("edges", len(edges), name)
     attributes.check_size(name)
-    for end in (edges.sources, edges.targets):
-        if len(end) and not 0 <= end.min() <= end.max() < len(ids):
-            raise InputError(
-                f"{name} has an edge to a node outside 0 to {len(ids) - 1}. Check its node count."
-            )
     adjacency = symmetric_adjacency(edges, weights, len(ids), report)
     graph = Graph(name, ids, adjacency, edges, attributes, labels, report)
     report.summarise(repr(graph), labels)

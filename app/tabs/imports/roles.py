@@ -10,7 +10,7 @@ from app.tabs.events import Event
 from engine import Graph, InputError
 from engine.data.attributes import ROLES
 from engine.data.edges import EDGE_ROLES
-from engine.data.report import Report
+from engine.data.mapping.report import Report
 
 _MOST_COLUMNS = 200
 _ONE_COLUMN_EACH = ("class", "id")
@@ -57,16 +57,14 @@ def apply(event: Event) -> None:
         event.state.unfolded.discard("roles")
         event.said = "No role was changed, so everything stays as it is."
         return
-    changed = dataset.model_copy(
-        update={
-            "roles": _with_one_each(roles, before.report.roles),
-            "edge_roles": edge_roles,
-            "label_column": None,
-            "model": None,
-            "weights": dataset.weights or "weight" in edge_roles.values(),
-        }
+    changed = dataset.with_options(
+        roles=_with_one_each(roles, before.report.roles),
+        edge_roles=edge_roles,
+        label_column=None,
+        weights=dataset.weights or "weight" in edge_roles.values(),
     )
     after = shared.data(changed)
+    changed = changed.with_mapping(after)
     with workspace.changing():
         record = workspace.own_labels(dataset)
         if record and isinstance(after, Graph):

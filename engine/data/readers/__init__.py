@@ -1,1 +1,1 @@
-"""One module a file format. Each yields tables or arrays, and none unpickles what a user supplies."""
+"""A file for each format. A reader gives plain tables, and decides nothing about their columns."""

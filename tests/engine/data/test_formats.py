@@ -137,7 +137,7 @@ def test_an_exported_graph_reads_back(tmp_path, ending, network):
     engine.export_predictions(graph, predictions, tmp_path / f"out.{ending}")
     again = engine.load_graph(tmp_path / f"out.{ending}")
     assert (again.ids, edge_set(again)) == (graph.ids, edge_set(graph))
-    assert again.labels == dict(zip(predictions["id"], predictions["label"]))
+    assert again.labels == graph.labels
     assert again.attributes.columns("number", "category", "text") == []
 
 
