@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import engine
-from app.jobs.reading import read_apart, read_upload
+from app.jobs import reading
 from app.state import labelling, shared
 from app.state.dataset import Dataset
 from app.state.records import Labels
@@ -91,11 +91,11 @@ def _is_unused(workspace: Workspace) -> bool:
 
 def _check_contents(other: Workspace) -> None:
     for folder in other.models().values():
-        read_apart(partial(engine.load_model, folder, "cpu"), folder.name)
+        reading.read_apart(partial(engine.load_model, folder, "cpu"), folder.name)
     for dataset in _datasets(other):
         record = other.own_labels(dataset)
         if dataset.files:
-            data = read_upload(dataset)
+            data = reading.read_upload(dataset)
             if record and not record.labels.keys() <= set(data.ids):
                 raise InputError(f"The file has labels for nodes that {dataset.title} lacks.")
 

@@ -1,7 +1,6 @@
 """The results of Compare, which a workspace keeps for each dataset and question."""
 
 import hashlib
-import json
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,8 +49,8 @@ class Comparison(BaseModel):
 
 def reading(dataset: Dataset) -> str:
     """Changes when the files of `dataset` are read in another way, and not when it moves."""
-    options = dataset.model_dump(mode="json", exclude={"model", "title"}, exclude_defaults=True)
-    return hashlib.sha256(json.dumps(options, sort_keys=True).encode()).hexdigest()[:16]
+    anywhere = dataset.model_copy(update={"folder": Path()})
+    return hashlib.sha256(anywhere.signature().encode()).hexdigest()[:16]
 
 
 def save(workspace: Workspace, dataset: Dataset, question: str, results: Results) -> None:
