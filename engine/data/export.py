@@ -112,7 +112,7 @@ def _cells(values: pd.Series) -> list[float | str | None]:
     return [NOT_XML.sub(" ", text) or None for text in as_text(values)]
 
 
-def export_embeddings(graph: Graph, embeddings: Tensor, path: str | os.PathLike[str]) -> None:
+def export_embeddings(graph: Graph, embeddings: Tensor, path: str | os.PathLike[str]) -> int:
     """Write each node's id and vector as a table.
 
     Args:
@@ -120,9 +120,13 @@ def export_embeddings(graph: Graph, embeddings: Tensor, path: str | os.PathLike[
         embeddings: A vector for each node [nodes, width].
         path: A file that ends in `.csv`, `.tsv`, `.xlsx` or `.parquet`.
 
+    Returns:
+        How many ids were shielded from spreadsheets, as in `write_table`.
+
     Example:
         >>> engine.export_embeddings(graph, model.embed(graph), "embeddings.csv")
+        0
     """
     table = pd.DataFrame(embeddings.numpy().round(5)).add_prefix("dim_")
     table.insert(0, "id", graph.index)
-    write_table(table, path)
+    return write_table(table, path)

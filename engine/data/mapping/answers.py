@@ -42,7 +42,7 @@ def find_answers(
         match = _Match(frame[column], labelled, y)
         if match.num_values > 2 * len(names) + 2:
             continue
-        is_namesake = _is_namesake(column, str(classes.name))
+        is_namesake = _is_namesake(column, str(classes.name)) and match.repeats
         if match.has_names(names) or (
             match.pairs_off and (is_namesake or match.log_chance < log_bar)
         ):
@@ -75,6 +75,7 @@ class _Match:
         self._seen, self._x = np.unique(self._codes[labelled], return_inverse=True)
         self._y = y
         self.num_values = len(self._seen)
+        self.repeats = 2 * len(self._values) <= len(values)
 
     @property
     def _counts(self) -> np.ndarray:
@@ -107,12 +108,12 @@ class _Match:
 
     @property
     def log_chance(self) -> float:
-        """log(k! ∏ᵢ p(xᵢ)): that values drawn at the column's own rates p would fall as these do.
+        """log ∏ᵥ p(v)^(nᵥ - 1): that values drawn at the column's own rates p would repeat so.
 
-        The k! counts the ways to pair its k values with the classes.
+        The value v is on nᵥ labelled rows. Its first one is free, since any value would do there.
         """
         rates = np.bincount(self._codes)[self._seen] / len(self._codes)
-        return math.lgamma(self.num_values + 1) + float(np.log(rates[self._x]).sum())
+        return float((np.bincount(self._x) - 1) @ np.log(rates))
 
     def has_names(self, names: pd.Index) -> bool:
         """Whether the column mostly holds the class's own name, where that is a telling word."""
