@@ -1,51 +1,63 @@
-"""Visitors labelling Cora on loopback while another trains: `python -m benchmarks.load`."""
+"""Many visitors on loopback, while others train or wait: `python -m benchmarks.load`."""
 
 import argparse
 import json
 import random
+import socket
 import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 
+from benchmarks import stalls
 from benchmarks.serving import Server, Visitor
 from benchmarks.tables import Row, print_table
 
 _PAUSE = 2.0  # seconds between one visitor's clicks
+_PATIENCE = 300  # seconds
+_CORA_NODES, _CORA_CLASSES = 2_708, 7
 
 
 def label(server: Server, number: int, clicks: int, ready: threading.Barrier) -> list[float]:
-    """Each visitor has class names of their own, so that a crossed label would show."""
-    visitor, chance, given, waits = Visitor(server), random.Random(number), {}, []
+    """The seconds that each of visitor `number`'s `clicks` took, which begin once all are `ready`.
+
+    Each visitor has class names of their own, so that a crossed label would show.
+    """
+    visitor, chance = Visitor(server), random.Random(number)
+    given: dict[str, str] = {}
+    waits = []
     visitor.choose("Cora")
-    ready.wait(300)
+    ready.wait(_PATIENCE)
     start = time.perf_counter() + chance.random() * _PAUSE
-    for click, row in enumerate(chance.sample(range(2708), clicks)):
+    for click, row in enumerate(chance.sample(range(_CORA_NODES), clicks)):
         time.sleep(max(0, start + click * _PAUSE - time.perf_counter()))
-        given[str(row)], began = f"visitor {number} class {click % 7}", time.perf_counter()
-        visitor.act("Cora", "label", row=row, name=given[str(row)])
+        name = f"visitor {number} class {click % _CORA_CLASSES}"
+        began = time.perf_counter()
+        visitor.act("Cora", "label", row=row, name=name)
         waits.append(time.perf_counter() - began)
-    stored = json.loads(
-        (server.home / "workspaces" / str(visitor.key) / "labels" / "Cora.json").read_text()
-    )
-    if stored["labels"] != given:
+        given[str(row)] = name
+    stored = server.home / "workspaces" / str(visitor.key) / "labels" / "Cora.json"
+    if json.loads(stored.read_text())["labels"] != given:
         raise RuntimeError(f"Visitor {number} lost a label, or got another's.")
     return waits
 
 
 def run(server: Server, visitors: int, clicks: int) -> Row:
+    """Time each of `visitors` giving that many `clicks` on Cora, while one more trains."""
     trainer, ready = Visitor(server), threading.Barrier(visitors + 1)
     trainer.choose("Cora")
     with ThreadPoolExecutor(visitors + 1) as pool:
         working = [pool.submit(label, server, number, clicks, ready) for number in range(visitors)]
-        ready.wait(300)
+        ready.wait(_PATIENCE)
         trainer.start("nodes", recipe="paper", changes="epochs: 500")
         peak = 0
         while not all(each.done() for each in working):
-            peak = max(peak, sum(process.memory_info().rss for process in server.processes()))
+            peak = max(peak, _memory(server))
             time.sleep(0.25)
         if not trainer.is_running("nodes"):
             raise RuntimeError(f"Training ended early: {trainer.shown['nodes-status']}")
@@ -62,15 +74,37 @@ def run(server: Server, visitors: int, clicks: int) -> Row:
             for title, share in (("median", 50), ("95%", 95), ("slowest", 100))
         },
         "Stop, ms": 1000 * stopping,
-        "server and worker, peak MB": peak / 2**20,
+        "all processes, peak MB": peak / 2**20,
     }
 
 
+def _memory(server: Server) -> int:
+    total = 0
+    for process in server.processes():
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total
+
+
 def main(visitors: int = 20, clicks: int = 30) -> None:
-    with tempfile.TemporaryDirectory() as home, Server(Path(home), GRAPHSHOT_HOSTED="1") as server:
-        print_table(
-            "Load: no error, and no label lost or crossed", [run(server, visitors, clicks)], 0
-        )
+    """Print the waits of `visitors` who each give `clicks` labels, and those of the stalls."""
+    with tempfile.TemporaryDirectory() as scratch, socket.create_server(("127.0.0.1", 0)) as hub:
+        folder = Path(scratch)
+        hub.settimeout(_PATIENCE)
+        unanswered: list[object] = []
+
+        def accept_pulls() -> None:
+            unanswered.extend(hub.accept() for _ in range(stalls.PULLS))
+
+        silent_hub = f"http://127.0.0.1:{hub.getsockname()[1]}"
+        with Server(folder / "home", GRAPHSHOT_HOSTED="1", HF_ENDPOINT=silent_hub) as server:
+            labelling = run(server, visitors, clicks)
+            print_table("Load: no error, and no label lost or crossed", [labelling], 0)
+            waits = [
+                stalls.api_calls_wait_for_training(server, folder),
+                stalls.pulls_hang(server, folder, accept_pulls, then=lambda: None),
+            ]
+            print_table("Stalls: the others are served, and the pulls time out", waits, 0)
 
 
 if __name__ == "__main__":

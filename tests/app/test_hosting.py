@@ -9,11 +9,13 @@ import requests
 from gradio_client import Client, handle_file
 
 import engine
-from benchmarks import load
+from benchmarks import load, stalls
 from benchmarks.scale import write_collection
 from benchmarks.serving import ROOT, Refused, Server, Visitor
 from engine.core import files
 from tests.support.hub import StandInHub
+from tests.support.loopback import HANG
+from tests.support.tour import tour
 
 QUICK = "steps: 5"
 
@@ -160,14 +162,33 @@ def test_visitors_label_while_another_trains(server, public_data):
     assert load.run(server, visitors=6, clicks=3)["clicks"] == 18
 
 
+def test_calls_that_wait_for_training_hold_up_no_other(server, tmp_path):
+    assert stalls.api_calls_wait_for_training(server, tmp_path)["ms"] > 0
+
+
+def test_pulls_that_hang_hold_up_no_upload(server, stand_in, tmp_path, monkeypatch):
+    monkeypatch.setattr(stand_in, "trouble", {"/a/silent": HANG})
+    before = len(stand_in.tokens)
+
+    def reached_hub():
+        for _ in range(1200):
+            if len(stand_in.tokens) >= before + stalls.PULLS:
+                return
+            time.sleep(0.05)
+        pytest.fail("The pulls did not reach the Hub.")
+
+    assert stalls.pulls_hang(server, tmp_path, reached_hub, stand_in.closed.set)["ms"] > 0
+
+
 def test_killing_the_server_in_training_loses_no_label_and_leaves_no_worker(server, alice):
     alice.start("nodes", changes="steps: 100000")
     alice.wait("nodes", until="of 100,000")
     Visitor(server, alice.key).act(alice.uploaded, "label", row=2, name="last word")
-    worker = server.processes()[1]
+    children = server.processes()[1:]
     server.kill()
     server.start()
-    assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+    _, left = psutil.wait_procs(children, timeout=1)
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
     shown = Visitor(server, alice.key).send("nodes", "open")
     assert 'data-labels="2"' in shown["hand"]
     assert f"model {alice.model}" in shown["map-key"]
@@ -177,31 +198,12 @@ def test_killing_the_server_in_training_loses_no_label_and_leaves_no_worker(serv
     ] == ["COLA"]
 
 
-def test_the_zero_gpu_contract(tmp_path):
-    log, fake = (
-        tmp_path / "cuda.log",
-        os.pathsep.join([str(ROOT / "tests/support/zero_gpu"), str(ROOT)]),
-    )
-    with Server(
-        tmp_path, SPACES_ZERO_GPU="true", GRAPHSHOT_HOSTED="1", PYTHONPATH=fake, CUDA_LOG=str(log)
-    ) as server:
-        visitor = Visitor(server)
-        visitor.send("nodes", "open")
-        assert len(server.processes()) == 1
-        assert "model cola-digits-1" in visitor.train("nodes", changes=QUICK)["map-key"]
-        trained = visitor.train(
-            "graphs", imbalance="100", changes="steps: 2, members: 1, aligned_edges: 4"
-        )
-        assert "rahnet-digit-graphs-1" in trained["rare-summary"]
-        task = visitor.send("nodes", "draw_task", fields={"ways": "2", "shots": "1"})
-        assert "2 labels" in task["headline"]
-
-        visitor.start("nodes", changes="steps: 3000")
-        visitor.wait("nodes", until="of 3,000")
-        assert "Stopped" in visitor.send("nodes", "stop")["nodes-status"]
-        for _ in range(300):
-            time.sleep(0.1 * (len(server.processes()) > 1))
-        assert len(server.processes()) == 1
+def test_the_zero_gpu_contract(tmp_path, public_data):
+    log = tmp_path / "cuda.log"
+    path = os.pathsep.join([str(ROOT / "tests/support/zero_gpu"), str(ROOT)])
+    variables = {"SPACES_ZERO_GPU": "true", "PYTHONPATH": path, "CUDA_LOG": str(log)}
+    with Server(tmp_path / "home", GRAPHSHOT_HOSTED="1", **variables) as server:
+        tour(server, tmp_path)
     assert "is_available inside" in log.read_text()
     assert "outside" not in log.read_text()
 
