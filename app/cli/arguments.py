@@ -3,7 +3,7 @@
 An option that is left out is `None` or empty, so that a command can refuse one it cannot honour.
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from typing import Any
 
@@ -67,6 +67,7 @@ def _predict(command: ArgumentParser) -> None:
     _add_data(command)
     _add_predictions(command)
     command.add_argument("--matches", metavar="F", help="also write the graphs RAHNet retrieved")
+    _add_classes(command)
     _add_settings(command, "change one setting of the labeler")
 
 
@@ -109,7 +110,10 @@ def _deploy(command: ArgumentParser) -> None:
 
 def _add_data(command: ArgumentParser) -> None:
     command.add_argument(
-        "data", nargs="*", metavar="DATA", help="a catalog name, such as Cora, or a path"
+        "data",
+        nargs="*",
+        metavar="DATA",
+        help="a catalog name, such as Cora, a path, or the paths of a table's parts",
     )
     command.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
     reading = command.add_argument_group("reading DATA")
@@ -126,13 +130,37 @@ def _add_data(command: ArgumentParser) -> None:
     reading.add_argument("--label-column", metavar="NAME", help="the class column")
     reading.add_argument("--no-weights", action="store_true", help="ignore edge weights")
     _add_pairs(
-        reading, "--role", "COLUMN=ROLE", "id, class, name, number, date, category, text or ignore"
+        reading,
+        "--role",
+        "COLUMN=ROLE",
+        "id, class, answer, name, number, date, category, text, molecule or ignore",
     )
     _add_pairs(
         reading,
         "--edge-role",
         "COLUMN=ROLE",
         "source, target, graph, weight, number, date, category or ignore",
+    )
+    reading.add_argument(
+        "--shape",
+        metavar="S",
+        help="what the rows of DATA are: edges, items, adjacency-matrix, incidence-matrix, "
+        "adjacency-list or edge-index",
+    )
+    reading.add_argument(
+        "--header", action=BooleanOptionalAction, help="whether the first table has a header"
+    )
+    reading.add_argument(
+        "--node-kinds",
+        type=int,
+        choices=(1, 2),
+        help="2 if sources and targets are different kinds of node, such as users and films",
+    )
+    reading.add_argument(
+        "--no-class",
+        metavar="VALUE",
+        action="append",
+        help='a class value that means "not known", in place of the usual ones',
     )
 
 
@@ -150,8 +178,18 @@ def _add_labeler(command: ArgumentParser) -> None:
     source = command.add_mutually_exclusive_group()
     source.add_argument("--model", metavar="M", help="a saved COLA model (default: train one)")
     source.add_argument("--training-free", action="store_true", help="use no model")
+    _add_classes(command)
     _add_training(command)
     _add_settings(command, "change one setting of the recipe or the labeler")
+
+
+def _add_classes(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--classes",
+        metavar="A,B",
+        help="class names, which count as evidence where nodes have text, so that labels are "
+        "optional; or a .txt with a name a line, or a table of names and descriptions",
+    )
 
 
 def _add_training(command: ArgumentParser) -> None:

@@ -28,20 +28,19 @@ _BENCHMARK_OPTIONS = (
 def label(arguments: Namespace) -> None:
     """Classify every node from the labels given."""
     outputs.check_tables(arguments)
-    graph = _one_graph(arguments)
-    _require_labels(graph)
-    _write_nodes(arguments, _labeler(arguments, graph, _saved_model(arguments)))
+    _label_nodes(arguments, _one_graph(arguments), _saved_model(arguments))
 
 
 def suggest(arguments: Namespace) -> None:
     """Print the ids of the nodes worth labelling next."""
     check_arguments(count=arguments.count)
+    classes = options.classes(arguments)
     graph = _one_graph(arguments)
     # On a dataset whose classes are all known, the question is where labelling would begin.
     starts_afresh = graph.fully_labelled and not arguments.labels
     labels = {} if starts_afresh else graph.labels
     labeler = _labeler(arguments, graph, _saved_model(arguments))
-    for node in labeler.suggest(labels, arguments.count):
+    for node in labeler.suggest(labels, arguments.count, **classes):
         print(node)
 
 
@@ -113,13 +112,12 @@ def _predict_nodes(arguments: Namespace, model: COLA) -> None:
     graph = _load(arguments)
     if not isinstance(graph, Graph):
         raise InputError("This COLA model labels the nodes of one graph. It takes no collection.")
-    _require_labels(graph)
-    _write_nodes(arguments, _labeler(arguments, graph, model))
+    _label_nodes(arguments, graph, model)
 
 
 def _predict_graphs(arguments: Namespace, model: RAHNet) -> None:
     reason = "is for a COLA model, and this is a RAHNet model"
-    options.refuse(arguments, ["embeddings", "labels", "set"], reason)
+    options.refuse(arguments, ["embeddings", "labels", "classes", "set"], reason)
     graphs = _load(arguments)
     if not isinstance(graphs, Graphs):
         raise InputError("This RAHNet model classifies a collection. It takes no single graph.")
@@ -157,9 +155,13 @@ def _untrained(kind: type[M], arguments: Namespace, changes: dict[str, Any]) -> 
     return kind(**options.given(arguments, "recipe", "seed", "device"), **changes)
 
 
-def _write_nodes(arguments: Namespace, labeler: Labeler) -> None:
-    graph = labeler.graph
-    shielded = engine.export_predictions(graph, labeler.predict(graph.labels), arguments.out)
+def _label_nodes(arguments: Namespace, graph: Graph, model: COLA | None) -> None:
+    classes = options.classes(arguments)
+    if not classes:
+        _require_labels(graph)
+    labeler = _labeler(arguments, graph, model)
+    predictions = labeler.predict(graph.labels, **classes)
+    shielded = engine.export_predictions(graph, predictions, arguments.out)
     if arguments.embeddings:
         engine.export_embeddings(graph, labeler.embeddings(), arguments.embeddings)
     given = len(graph.labels)
@@ -180,7 +182,7 @@ def _require_labels(graph: Graph) -> None:
     if classes < 2:
         raise InputError(
             f"Labels of at least two classes are needed, and {graph.name} has {classes}. "
-            "Give them with --labels or --label-column. "
+            "Give them with --labels or --label-column, or name them with --classes. "
             "'graphshot suggest' says which nodes to label first."
         )
 

@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 import engine
+from app.cli.class_names import read_classes
 from engine import Graph, Graphs, InputError
 from engine.core.recipes import parse_assignments
 
@@ -25,6 +26,11 @@ def changes(arguments: Namespace) -> dict[str, Any]:
     return parse_assignments(_by_name(arguments.set, "--set").items())
 
 
+def classes(arguments: Namespace) -> dict[str, Any]:
+    """The keyword that hands `--classes` to a labeler, if it was given."""
+    return {} if arguments.classes is None else {"classes": read_classes(arguments.classes)}
+
+
 def load(arguments: Namespace) -> Graph | Graphs:
     """The data that DATA and the options for reading it name."""
     return engine.load(
@@ -35,6 +41,10 @@ def load(arguments: Namespace) -> Graph | Graphs:
         weights=not arguments.no_weights,
         roles=_by_name(arguments.role, "--role"),
         edge_roles=_by_name(arguments.edge_role, "--edge-role"),
+        shape=arguments.shape,
+        header=arguments.header,
+        node_kinds=arguments.node_kinds,
+        no_class=arguments.no_class,
     )
 
 

@@ -37,8 +37,8 @@ def check_benchmark(arguments: Namespace) -> None:
 def _inputs(arguments: Namespace) -> list[Path]:
     """Every file or folder that the options may name."""
     given = vars(arguments)
-    names = [*arguments.data, *arguments.nodes, *given.get("classes", [])]
-    names += [given.get(option) for option in ("labels", "recipe")]
+    names = [*arguments.data, *arguments.nodes]
+    names += [given.get(option) for option in ("labels", "recipe", "classes")]
     names += [study.strip() for study in (given.get("study") or "").split(",")]
     return [Path(name).expanduser() for name in names if name]
 

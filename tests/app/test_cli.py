@@ -6,8 +6,13 @@ import pandas as pd
 import pytest
 
 import engine
+from app.cli.arguments import parse
+from app.cli.class_names import read_classes
 from benchmarks.scale import write_collection
 from benchmarks.serving import ROOT
+from engine.data.attributes import ROLES
+from engine.data.edges import EDGE_ROLES
+from engine.data.mapping import SHAPES
 from tests.support import cli
 from tests.support.needs import shots
 
@@ -32,6 +37,44 @@ app.cli.arguments.parser().format_help()
 assert not {"engine", "torch"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+
+
+def test_help_names_every_role_and_shape(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "500")
+    with pytest.raises(SystemExit):
+        parse(["label", "--help"])
+    page = capsys.readouterr().out
+    assert [word for word in (*ROLES, *EDGE_ROLES, *SHAPES) if word not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "nodes"),
+    [("--header", 3), ("--no-header", 5), ("--header --node-kinds 2", 6), ("e.csv --header", 3)],
+)
+def test_the_options_for_reading_reach_the_reader(run, write, flags, nodes):
+    write("e.csv", "p,q\na,b\nb,c\nc,a\n")
+    line = f"suggest e.csv {flags} --shape edges --training-free"
+    assert len(run(line).out.splitlines()) == nodes
+
+
+def test_no_class_names_the_values_that_mean_unknown(run, cliques, write):
+    write("labels.csv", "id,class\na3,left\nb3,right\nb4,todo\n")
+    run("label edges.csv --labels labels.csv --no-class todo --training-free --out o.csv")
+    assert set(pd.read_csv("o.csv")["label"]) == {"left", "right"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "description"),
+    [
+        ("classes.txt", "\ufefflost card\r\n\r\nlate pay\r\n", ""),
+        ("classes.csv", "lost card\nlate pay\n", ""),
+        ("classes.csv", "Class\nlost card\nlate pay\n", ""),
+        ("CLASSES.CSV", "name;description\nlost card;gone, stolen\nlate pay;\n", "gone, stolen"),
+    ],
+)
+def test_classes_come_from_a_list_or_a_file(write, name, content, description):
+    assert read_classes("lost card, late pay") == {"lost card": "", "late pay": ""}
+    assert read_classes(str(write(name, content))) == {"lost card": description, "late pay": ""}
 
 
 def test_label_is_train_then_predict(run, cliques):
