@@ -12,11 +12,15 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from benchmarks.browsing import Tab, chromium
+from benchmarks.browsing import Tab, chromium, new_person
 from benchmarks.scale import tail_sizes, write_collection, write_graph
 from benchmarks.serving import Server
 from benchmarks.tables import Row, print_table
 from engine.core import files
+
+_WARM_UP = 6  # seconds; a person arrives after the worker has started
+_CLICKS = 15
+_BETWEEN_CLICKS = 1_000  # ms
 
 # From pressing a class's button until the map has been drawn with one more label.
 _RECOLOUR = """(index) => new Promise((done) => {
@@ -25,7 +29,7 @@ _RECOLOUR = """(index) => new Promise((done) => {
   const check = () => plot.data[3].x.length > before
     ? requestAnimationFrame(() => done(performance.now() - start))
     : setTimeout(check, 2);
-  document.querySelectorAll('.gs-desk [data-act=label]')[index].click();
+  document.querySelectorAll('.gs-hand [data-act=label]')[index].click();
   check();
 })"""
 
@@ -81,68 +85,71 @@ def command_line(folders: list[Path]) -> None:
 
 
 def browser(home: Path, folders: list[Path]) -> None:
-    def timed(work: Callable[[], object]) -> float:
-        began = time.perf_counter()
-        work()
-        return time.perf_counter() - began
-
-    def nodes(tab: Tab, name: str, opening: Callable[[], object]) -> Row:
-        row: Row = {"graph": name, "first map": timed(opening)}
-        tab.page.wait_for_timeout(1000)
-        clicks = [
-            (tab.page.evaluate(_RECOLOUR, i % 4), tab.page.wait_for_timeout(400))[0]
-            for i in range(15)
-        ]  # type: ignore[func-returns-value]
-        row |= {
-            "click, median": statistics.median(clicks) / 1000,
-            "click, slowest": max(clicks) / 1000,
-        }
-        row["train, new map"] = timed(partial(tab.train, "cola"))
-        row["export CSV"] = timed(partial(tab.download, "Export predictions", home))
-        return row | {"server peak MB": _memory(server)}
-
+    """Time the page, with `home` as the app's folder, on two examples and on each of `folders`."""
     with Server(home) as server, chromium() as window:
-        time.sleep(6)  # as a person would, arrive after the worker has warmed up
-        rows = []
-        for name in ("Cora", "Facebook"):
-            tab = Tab(window, server.url)
-            rows.append(nodes(tab, name, partial(tab.choose_graph, name)))
-            tab.page.close()
-        for folder in folders:
-            tab = Tab(window, server.url)
-            rows.append(
-                nodes(
-                    tab,
-                    f"{folder.name}, uploaded",
-                    partial(tab.upload_graph, source=folder / "graph.npz"),
-                )
-            )
-            tab.page.close()
-        print_table(
-            f"Label nodes, in seconds. The page was served after {server.started_in:.1f} s", rows, 2
-        )
-
-        tab = Tab(window, server.url)
-        tab.open("Rare classes")
-        tab.press("Your own graphs")
-        tab.attach("graphs-upload", source=folders[0] / "tu.zip")
-        page = tab.page
-
-        def click_until(button: str, target: str, text: str) -> None:
-            page.locator(button).first.click()
-            expect(page.locator(target).first).to_contain_text(text)
-
-        row = {
-            "read the upload": timed(partial(click_until, "#graphs-load", "#rare-summary", "Next"))
+        time.sleep(_WARM_UP)
+        openings: dict[str, Callable[[Tab], None]] = {
+            name: partial(Tab.choose_graph, name=name) for name in ("Cora", "Facebook")
         }
-        row["train, with GraphSAGE beside it"] = timed(partial(tab.train, "rahnet"))
-        head = partial(
-            click_until, "#rare-chooser [data-act=class]", "#rare-evidence small", "true class 0"
-        )
-        row["show a graph's matches"] = timed(head)
-        tab.press("Classify new graphs")
-        row["classify all and download"] = timed(partial(tab.download, "Download classes", home))
+        for folder in folders:
+            upload = partial(Tab.upload_graph, source=folder / "graph.npz")
+            openings[f"{folder.name}, uploaded"] = upload
+        rows = []
+        for name, opening in openings.items():
+            tab = Tab(new_person(window), server.url)
+            times = _label_nodes(tab, opening, home)
+            rows.append({"graph": name, **times, "server peak MB": _memory(server)})
+            tab.page.context.close()
+        served = f"The page was served after {server.started_in:.1f} s"
+        print_table(f"Label nodes, in seconds. {served}", rows, 2)
+        row = _rare_classes(Tab(new_person(window), server.url), folders[0] / "tu.zip", home)
         print_table("Rare classes, the small collection, in seconds", [row], 2)
+
+
+def recolour_seconds(tab: Tab) -> list[float]:
+    """For each of some clicks on a class in `tab`, the time until the map is drawn anew."""
+    times = []
+    for click in range(_CLICKS):
+        tab.page.wait_for_timeout(_BETWEEN_CLICKS)
+        times.append(tab.page.evaluate(_RECOLOUR, click % 4) / 1000)
+    return times
+
+
+def _timed(work: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+def _label_nodes(tab: Tab, opening: Callable[[Tab], None], downloads: Path) -> Row:
+    first_map = _timed(opening, tab)
+    clicks = recolour_seconds(tab)
+    return {
+        "first map": first_map,
+        "click, median": statistics.median(clicks),
+        "click, slowest": max(clicks),
+        "train, new map": _timed(tab.train, "nodes"),
+        "export CSV": _timed(tab.download, "Export predictions", downloads),
+    }
+
+
+def _rare_classes(tab: Tab, collection: Path, downloads: Path) -> Row:
+    def click_until(button: str, target: str, text: str) -> None:
+        tab.page.locator(button).first.click()
+        expect(tab.page.locator(target).first).to_contain_text(text)
+
+    tab.open("Rare classes")
+    tab.press("Upload your own")
+    tab.attach("graphs-upload", source=collection)
+    head_class = "#rare-gallery [data-act=class]"
+    return {
+        "read the upload": _timed(click_until, "#graphs-load", "#rare-plan", "Next"),
+        "train, with GraphSAGE beside it": _timed(tab.train, "graphs"),
+        "show a graph's matches": _timed(
+            click_until, head_class, "#rare-evidence small", "true class 0"
+        ),
+        "classify all and download": _timed(tab.download, "Download classes", downloads),
+    }
 
 
 def _memory(server: Server) -> int:

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.browsing import Tab, chromium
+from benchmarks.browsing import Tab, chromium, new_person
 from benchmarks.serving import CHROMIUM, Server
 from tests.support.hub import StandInHub
 from tests.support.needs import need
@@ -15,25 +15,23 @@ def window():
 
 @pytest.fixture(scope="package")
 def server(window, tmp_path_factory):
-    with (
-        StandInHub() as hub,
-        Server(
-            tmp_path_factory.mktemp("browser"), HF_ENDPOINT=hub.url, HF_TOKEN="hf_owner"
-        ) as running,
-    ):
+    home = tmp_path_factory.mktemp("browser")
+    with StandInHub() as hub, Server(home, HF_ENDPOINT=hub.url, HF_TOKEN="hf_owner") as running:
         running.hub = hub
         yield running
 
 
 @pytest.fixture
 def visit(window, server):
+    """Opens a browser tab: a new person's, or one `beside` another."""
     tabs = []
 
-    def arrive(**options):
-        tabs.append(Tab(window, server.url, **options))
+    def arrive(beside=None, **options):
+        person = beside.page.context if beside else new_person(window, **options)
+        tabs.append(Tab(person, server.url))
         return tabs[-1]
 
     yield arrive
     for tab in tabs:
         tab.page.context.close()
-        assert tab.faults == []
+    assert [fault for tab in tabs for fault in tab.faults] == []

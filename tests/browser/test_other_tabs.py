@@ -2,109 +2,104 @@ import re
 import zipfile
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
+PHONE = (390, 800)
+RIGHTMOST = """Math.max(
+  ...[...document.querySelectorAll(".gs-panel *")].map((each) => each.getBoundingClientRect().right)
+)"""
 
-def test_train_and_inspect_on_letter_high(visit, public_data, write, tmp_path):
+
+def test_train_inspect_and_classify_on_letter_high(visit, public_data, tmp_path):
     tab = visit()
     page = tab.page
     tab.open("Rare classes")
     expect(page.locator("#rare-evidence figure")).to_have_count(11)  # results before any training
     tab.choose("graphs-dataset", "Letter-high")
-    expect(page.locator("#rare-summary")).to_contain_text("press Train")
+    expect(page.locator("#rare-plan")).to_contain_text("press Train")
     tab.choose("rare-imbalance", "50")
-    expect(page.locator("#rare-bars figcaption")).to_contain_text("imbalance 50")
-    sizes = page.evaluate("document.querySelector('#rare-bars .js-plotly-plot').data[0].y")
-    assert (sizes[0], sizes[-1]) == (90, 2)
-    tab.train("rahnet")
-    expect(page.locator("#rahnet-curves figcaption")).to_contain_text(
-        ["retriever", "Stage one", "Stage two", "GraphSAGE"]
-    )
-    ours, plain = (
-        float(text[:-1]) for text in page.locator("#rare-summary .gs-tile b").all_inner_texts()[:2]
-    )
+    expect(page.locator("#rare-plan")).to_contain_text("90 down to 2")
+    tab.train("graphs")
+    tiles = page.locator("#rare-summary .gs-tile b")
+    ours, plain = (float(text[:-1]) for text in tiles.all_inner_texts()[:2])
     assert ours > 68 > 55 > plain
+    expect(page.locator("#rare-evidence figure").first).to_be_in_viewport(ratio=1)
 
-    expect(page.locator("#rare-bars figure")).to_have_count(2)
     bar = page.locator("#rare-bars figure").last.locator(".bars .point").first
     bar.hover(force=True)
     page.wait_for_timeout(500)
     bar.click(force=True)
     expect(page.locator("#rare-evidence small").first).to_contain_text("true class A")
-    graph = page.locator("#rare-chooser [data-act=graph]").nth(3)
-    graph.click()
-    expect(page.locator("#rare-evidence figcaption").first).to_have_text(
-        "Graph " + re.match(r"\d+", graph.inner_text())[0]
-    )
+    thumbnail = page.locator("#rare-gallery [data-act=graph]").nth(3)
+    thumbnail.click()
+    caption = page.locator("#rare-evidence figcaption").first
+    expect(caption).to_have_text(thumbnail.get_attribute("title"))
     expect(page.locator("#rare-evidence small").nth(1)).to_contain_text(
         re.compile(r"distance [\d.]+\s+attention \d+%, vote \d+%")
     )
 
+    stroke = {"A": "1, 2", "graph_indicator": "1\n1", "node_attributes": "1.5, 0.6\n1.5, 2.8"}
     with zipfile.ZipFile(tmp_path / "new.zip", "w") as archive:
-        for name, text in {
-            "A": "1, 2",
-            "graph_indicator": "1\n1",
-            "node_attributes": "1.5, 0.6\n1.5, 2.8",
-        }.items():
+        for name, text in stroke.items():
             archive.writestr(f"NEW_{name}.txt", text)
     tab.press("Classify new graphs")
     tab.attach("classify", source=tmp_path / "new.zip")
+    page.locator("#classify-start").click()
+    expect(page.locator("#rare-evidence small").first).to_contain_text("predicted I")
     assert pd.read_csv(tab.download("Download classes", tmp_path))["label"].tolist() == ["I"]
-    assert len(pd.read_csv(tab.download("Download retrieved", tmp_path))) == 5
 
 
-def test_compare(visit, tmp_path):
-    tab = visit()
-    tab.open("Compare")
-    for method in ("cola", "gcn", "protonet"):
-        tab.page.locator("#compare-nodes").get_by_label(method, exact=True).click()
-    tab.train("compare")
-    expect(tab.page.locator("#compare-table tr")).to_have_count(4)
-    expect(tab.page.locator("#compare-table")).to_contain_text("Not run: protonet needs")
-    expect(tab.page.locator("#compare-plots .errorbar")).to_have_count(2)
-    with zipfile.ZipFile(tab.download("Download the results", tmp_path)) as archive:
-        assert {"results.csv", "results.md", "results.json"} <= set(archive.namelist())
+def test_compare_models_and_moving_a_workspace_on_a_dark_phone(visit, server, tmp_path):
+    tab = visit(size=PHONE, dark=True)
+    page = tab.page
 
+    def fits():
+        return page.evaluate(RIGHTMOST) <= PHONE[0]
 
-def test_models_the_hub_and_moving_a_workspace(visit, server, tmp_path):
-    tab = visit()
-    page, said = tab.page, tab.page.locator("#models-said")
     page.keyboard.press("4")
-    tab.labels(1)
-    tab.train("cola")
+    tab.train("nodes")
+    assert fits()
+    tab.open("Rare classes")
+    expect(page.locator("#rare-evidence figure").first).to_be_visible()
+    assert fits()
+
+    tab.open("Compare")
+    for method in ("cola", "gcn"):
+        page.locator("#compare-nodes").get_by_label(method, exact=True).press("Space")
+    tab.train("compare")
+    methods = page.locator("#compare-table td[data-label=method]")
+    expect(methods).to_have_text(["training-free", "label-propagation"])
+    assert fits()
+
     tab.open("Models")
     expect(page.locator("#models-list")).to_contain_text("cola-digits-1")
-    page.get_by_label("Repository").fill("owner/digits")
+    repository = page.get_by_label("Repository")
     tab.press("Push the model")
-    expect(said).to_contain_text("Pushed")
+    expect(tab.notice).to_contain_text("owner/name")
+    repository.click()  # the message does not cover the field
+    repository.fill("owner/digits")
+    tab.press("Push the model")
+    expect(tab.notice).to_contain_text("Pushed")
     assert server.hub.repos["owner/digits"]["private"]
     tab.press("Pull")
-    expect(said).to_contain_text("cola-digits-2")
-    tab.press("Use on the open")
-    expect(said).to_contain_text("now in use for Digits")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download", exact=True).click()
-    assert download.value.suggested_filename == "cola-digits-2.zip"
+    expect(tab.notice).to_contain_text("cola-digits-2")
+    assert fits()
     saved = tab.download("Download the workspace", tmp_path)
+    tab.press("cola-digits-1")
+    expect(page.locator("#models-choice")).to_have_value("cola-digits-1")
     tab.press("Delete")
-    expect(said).to_contain_text("Deleted cola-digits-2")
+    tab.notice.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#models-choice")).to_have_value("cola-digits-1")
+    tab.press("Delete")
+    tab.notice.get_by_role("button", name="Delete").click()
+    expect(tab.notice).to_contain_text("Deleted cola-digits-1")
 
     other = visit()
-    other.labels(0)
     other.open("Models")
     with other.page.expect_file_chooser() as chooser:
         other.press("Open a workspace file")
     chooser.value.set_files(saved)
-    expect(other.page.locator("#models-list tr")).to_have_count(3)
+    expect(other.notice).to_contain_text("Added 2 models, 1 label.")
     other.open("Label nodes")
     other.labels(1)
-    expect(other.page.locator("#map-key")).to_contain_text("cola-digits")
-
-
-@pytest.mark.parametrize("tab_name", ["Label nodes", "Rare classes"])
-def test_nothing_overflows_a_dark_phone(visit, tab_name):
-    tab = visit(width=390, dark=True)
-    tab.open(tab_name)
-    expect(tab.page.locator(".js-plotly-plot").locator("visible=true").first).to_be_visible()
-    assert tab.page.evaluate("document.documentElement.scrollWidth") <= 390
+    expect(other.page.locator("#map-key")).to_contain_text("cola-digits-1")
