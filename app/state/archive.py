@@ -110,6 +110,9 @@ def _plan(other: Workspace, workspace: Workspace) -> Additions:
         if workspace.has_dataset(theirs.key):
             mine = workspace.dataset(theirs.key)
             _check_same_files(mine, theirs)
+            if _is_salvaged(mine) and theirs.mapping:
+                update = {"title": mine.title, "folder": mine.folder, "model": None}
+                mine = additions.datasets[mine.key] = theirs.model_copy(update=update)
             if model and not mine.model and mine.roles == theirs.roles:
                 additions.datasets[mine.key] = mine.model_copy(update={"model": model})
         else:
@@ -127,6 +130,11 @@ def _plan(other: Workspace, workspace: Workspace) -> Additions:
             if not target.exists():
                 additions.moves[result] = target
     return additions
+
+
+def _is_salvaged(dataset: Dataset) -> bool:
+    """Whether `dataset` is an upload of which only the files are left, and not how to read them."""
+    return bool(dataset.files) and not (dataset.mapping or dataset.roles or dataset.label_column)
 
 
 def _check_same_files(mine: Dataset, theirs: Dataset) -> None:

@@ -12,7 +12,6 @@ from app.state import labelling
 from app.state.dataset import Dataset, Kind
 from app.state.migrations import FORMAT, upgraded
 from app.state.records import Index, Labels
-from engine import InputError
 
 _KINDS: tuple[Kind, ...] = ("graphs", "nodes")  # the stricter reader first
 
@@ -37,26 +36,44 @@ def index(content: bytes, folder: Path) -> Index:
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             datasets |= Index.model_validate(upgraded(alone, folder)).datasets
     for upload in sorted(folder.glob("uploads/[!.]*")):
-        on_disk = {path.parent.name: path.name for path in upload.glob("*/[!.]*")}
-        if upload.name in datasets and datasets[upload.name].files == on_disk:
-            continue
-        with suppress(ValidationError):
-            datasets[upload.name] = _from_files(upload, on_disk, folder)
+        with suppress(ValidationError):  # a folder that holds no dataset
+            candidates = _readings(upload, datasets.get(upload.name), stored.get("format"))
+            labelled = _labelled_ids(folder / "labels" / f"{upload.name}.json")
+            fitting = (each for each in candidates if _has_ids(each, labelled))
+            datasets[upload.name] = next(fitting, candidates[0])
     return Index(datasets=datasets)
 
 
-def _from_files(upload: Path, names: dict[str, str], folder: Path) -> Dataset:
-    """An upload whose record is lost, of the kind that its files can be read as."""
-    title = names.get("source") or names.get("nodes")
+def _readings(upload: Path, salvaged: Dataset | None, stored_format: object) -> list[Dataset]:
+    """The ways in which the files in `upload` may have been read, likeliest first."""
+    names = {path.parent.name: path.name for path in upload.glob("*/[!.]*")}
+    title = salvaged.title if salvaged else names.get("source") or names.get("nodes")
     record = {"key": upload.name, "title": title, "files": names, "folder": upload}
-    collection, graph = (Dataset.model_validate(record | {"kind": kind}) for kind in _KINDS)
-    if (folder / "labels" / f"{upload.name}.json").exists():
-        return graph
+    kinds = [salvaged.kind] if salvaged else _KINDS
+    formats = (1, 2) if stored_format == 1 else (2, 1)
+    afresh = [
+        Dataset.model_validate(record | {"kind": kind, "guessed_by": guessed_by})
+        for guessed_by in formats
+        for kind in kinds
+    ]
+    if salvaged is None or salvaged.files != names:
+        return afresh
+    located = salvaged.model_copy(update={"folder": upload})
+    return [located, located.model_copy(update={"mapping": None}), *afresh]
+
+
+def _labelled_ids(path: Path) -> set[str]:
+    return set(labels(path.read_bytes()).labels) if path.exists() else set()
+
+
+def _has_ids(dataset: Dataset, labelled: set[str]) -> bool:
+    """Whether `dataset` can be read, and then has a node for each of the ids `labelled`."""
+    if labelled and dataset.kind != "nodes":
+        return False
     try:
-        read_upload(collection)
-    except InputError:
-        return graph
-    return collection
+        return labelled <= set(read_upload(dataset).ids)
+    except ValueError:
+        return False
 
 
 def _readable_part(content: bytes) -> dict[str, Any]:

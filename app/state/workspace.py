@@ -119,6 +119,9 @@ class Workspace(RecordFolder):
         """Let new browser tabs start on `dataset`. A read-only workspace just does not recall."""
         with suppress(OSError), self.changing():
             self.update_index(current=self.index.current | {dataset.kind: dataset.key})
+            stored = self.dataset(dataset.key)
+            if stored.files and stored.mapping is None:  # it is from format 1, or was salvaged
+                self.save_dataset(stored.with_mapping(shared.data(stored)))
 
     def save_dataset(self, dataset: Dataset) -> None:
         """Store the record of `dataset`, in place of any with its key."""

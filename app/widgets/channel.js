@@ -1,11 +1,12 @@
 // Sends a tab's actions to the server in order, one at a time, each with the tab's state.
 // It runs once a tab, with Gradio's `element`, `props`, `watch` and `trigger` in scope, and with
-// TAB and ROUTES. controls.js follows it, in the same scope.
+// TAB, ROUTES and UPLOAD_BYTES. controls.js follows it, in the same scope.
 
 const root = element.closest(".gs-tab");
 const storageKey = `graphshot-${TAB}${location.search}`;
-const NO_ANSWER = `<div class="gs-problem" role="alert">The server did not answer, so that may not
-  have been done. Check the connection and try again.</div>`;
+const problem = (text) => `<p class="gs-problem" role="alert">${text}</p>`;
+const NO_ANSWER = problem("The server did not answer, so that may not have been done. Try again.");
+const RETRY = 3000; // ms
 
 // Each request has `message()`, which gives what to send when its turn comes, and may have an
 // `origin` element, an `id` that later ones replace, a time `notBefore`, and `quiet`.
@@ -112,7 +113,6 @@ watch("reply", () => {
 
 window.addEventListener(`graphshot-failed-${TAB}`, () => {
   if (!inFlight) return;
-  const RETRY = 3000;
   receive({ notice: NO_ANSWER, interrupts: true, again: inFlight.quiet ? RETRY : 0 });
 });
 window.addEventListener("graphshot-workspace", sendNext);
@@ -121,5 +121,6 @@ document.addEventListener("visibilitychange", () => document.hidden || refresh()
 let wasShown = false;
 new ResizeObserver(() => {
   if (isShown() && !wasShown) refresh();
+  if (!isShown()) showNotice(null);
   wasShown = isShown();
 }).observe(root);

@@ -6,6 +6,8 @@ from pathlib import Path
 import gradio as gr
 import plotly
 
+from engine.core import limits
+
 HERE = Path(__file__).parent
 PLOTLY_JS = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
@@ -51,7 +53,8 @@ def channel(tab: str, routes: dict[str, str]) -> gr.HTML:
         tab: The tab's name.
         routes: For each action, the event that it fires.
     """
-    constants = f"const TAB = {json.dumps(tab)};\nconst ROUTES = {json.dumps(routes)};\n"
+    values = {"TAB": tab, "ROUTES": routes, "UPLOAD_BYTES": limits.most("bytes in an upload")}
+    constants = "".join(f"const {name} = {json.dumps(value)};\n" for name, value in values.items())
     return gr.HTML(
         html_template="",
         js_on_load=constants + _script("channel.js") + _script("controls.js"),

@@ -96,6 +96,19 @@ root.addEventListener("graphshot-action", (event) => {
   enqueue({ message: () => message, origin: originOf(event.target) });
 });
 
+// Gradio's own limit must let a whole workspace in. A dataset's file is refused before it is sent.
+function refuseLargeFile(event) {
+  const form = event.target.closest(".gs-upload, .gs-classify");
+  const [file] = event.dataTransfer?.files ?? event.target.files ?? [];
+  if (!form || !(file?.size > UPLOAD_BYTES)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  const limit = `A file may have ${Math.round(UPLOAD_BYTES / 2 ** 20)} MB here.`;
+  showNotice(problem(`${limit} Compress it with gzip, or use less.`), { origin: form.querySelector(".gs-panel") });
+}
+root.addEventListener("change", refuseLargeFile, { capture: true });
+root.addEventListener("drop", refuseLargeFile, { capture: true });
+
 document.addEventListener("keydown", (event) => {
   const target = event.target;
   if (!isShown() || event.altKey || event.isComposing) return;

@@ -16,6 +16,7 @@ def window():
 @pytest.fixture(scope="package")
 def server(window, tmp_path_factory):
     home = tmp_path_factory.mktemp("browser")
+    (home / "workspaces" / ".partial-left").mkdir(parents=True)
     with StandInHub() as hub, Server(home, HF_ENDPOINT=hub.url, HF_TOKEN="hf_owner") as running:
         running.hub = hub
         yield running

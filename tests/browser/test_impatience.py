@@ -37,7 +37,7 @@ def test_quick_keys_and_double_clicks(visit, tmp_path):
     expect(page.locator("[data-act=label]")).to_have_count(8)
     assert given(tab, tmp_path) == {queue[0]: "7", queue[1]: "7", queue[3]: "6"}
 
-    page.route("**/run/predict*", lambda route: route.abort())
+    page.route("**/run/predict*", lambda route: route.fulfill(status=502, json={}))
     page.keyboard.press("3")
     expect(tab.notice).to_contain_text("did not answer")
     page.unroute("**/run/predict*")

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import engine
 from benchmarks.browsing import LAPTOP
+from engine.core import limits
 
 
 def test_click_zoom_lasso_and_the_table_on_cora(visit, public_data):
@@ -103,6 +104,10 @@ def test_markup_stays_text_and_the_work_stays_on_the_first_screen(visit, write):
 
     tab.press("Upload your own")
     page.locator("#nodes-upload-source").get_by_label("Clear").click()
+    with write("huge.csv", "").open("wb") as huge:
+        huge.truncate(limits.most("bytes in an upload") + 1)
+    page.locator("#nodes-upload-source input[type=file]").set_input_files(huge.name)
+    expect(tab.notice).to_contain_text("A file may have 200 MB")
     tab.attach("nodes-upload", source=write("broken.graphml", "<graphml"))
     page.locator("#nodes-load").click()
     expect(tab.notice).to_contain_text("broken.graphml")

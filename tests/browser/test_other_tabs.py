@@ -1,4 +1,5 @@
 import re
+import time
 import zipfile
 
 import pandas as pd
@@ -103,3 +104,10 @@ def test_compare_models_and_moving_a_workspace_on_a_dark_phone(visit, server, tm
     other.open("Label nodes")
     other.labels(1)
     expect(other.page.locator("#map-key")).to_contain_text("cola-digits-1")
+
+
+def test_half_written_folders_are_cleared_at_start(server):
+    deadline = time.monotonic() + 120
+    while (server.home / "workspaces" / ".partial-left").exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

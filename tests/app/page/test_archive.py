@@ -86,11 +86,13 @@ def test_newer_labels_are_kept_and_lost_ones_come_back(labelled):
 
 
 def test_a_backup_restores_a_damaged_workspace(labelled):
+    labelled.send("nodes", "roles", fields={"Node:age": "ignore"})
     before, file = labelled.labels, download(labelled)
     for path in labelled.workspace.folder.rglob("*.json"):
         path.write_text("nonsense")
     assert "Added 6 labels" in open_file(labelled, file)
     assert labelled.labels == before
+    assert labelled.workspace.dataset(labelled.dataset()).roles["age"] == "ignore"
 
 
 def test_a_file_that_passes_a_limit_adds_nothing(author, visit, monkeypatch):

@@ -2,6 +2,7 @@ import errno
 import os
 import re
 import tempfile
+import time
 
 import pandas as pd
 import pytest
@@ -11,10 +12,12 @@ from hypothesis import strategies as st
 from app.figures.theme import WRONG, colour
 from app.state import labelling
 from app.state.records import Labels
+from app.tabs.events import Action
 from app.tabs.messages import without_folders
 from app.tabs.nodes.panel import class_keys
 from benchmarks.serving import Refused
 from engine.core import files, limits
+from tests.app.page.visitor import TABS
 
 NAMES, NODES = st.sampled_from("abc"), st.sampled_from("1234")
 EDITS = st.one_of(
@@ -86,7 +89,7 @@ def test_a_digit_never_stands_for_another_number(names):
     assert len(set(keys.values()) - {"n", "s"}) == len(keys)
     if any(name[-1].isdigit() for name in names):
         digits = {name: key for name, key in keys.items() if key.isdigit()}
-        assert digits == {name: name for name in names if name in "0 1 2 3 4 5 6 7 8 9".split()}
+        assert digits == {name: name for name in names if name in ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"]}
 
 
 def test_named_classes_take_the_digits_in_turn():
@@ -175,6 +178,19 @@ def test_playing_the_queue_changes_no_label(labelled):
     labelled.send("nodes", "play")
     assert len(labelled.figures("trial")[0]["data"][0]["x"]) == 6
     assert (labelled.labels, labelled.shown["map"]["paint"]) == (before, paint)
+
+
+def test_a_handler_that_reports_often_is_drawn_at_most_four_times_a_second(analyst, monkeypatch):
+    def chatty(event):
+        for step in range(100):
+            time.sleep(0.005)
+            yield {"verdict": str(step)}
+
+    tab = TABS["nodes"]
+    monkeypatch.setitem(tab.own_actions, "chatty", Action(chatty, on_dataset=False))
+    began = time.monotonic()
+    *interim, _ = tab.respond(analyst.key, {"act": "chatty", "state": analyst.states["nodes"]})
+    assert 1 < len(interim) <= 1 + 4 * (time.monotonic() - began)
 
 
 def test_a_sampled_map_shows_every_labelled_and_suggested_node(visit, staff, monkeypatch):

@@ -3,14 +3,16 @@
 import errno
 import json
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import filelock
 import pytest
 
-from app.state import cache, labelling, store
+from app.state import cache, labelling, shared, store
 from app.state.workspace import Workspace
 from benchmarks.serving import Refused
 from engine.core import files, limits
@@ -69,6 +71,17 @@ def test_a_labels_file_that_was_cut_short_keeps_those_before_the_cut(labelled, v
     assert later.labels == dict(before[:4])
     later.label("sales")
     assert len(later.labels) == 5
+
+
+def test_uploads_of_the_first_format_keep_their_labels_when_the_index_is_lost(tmp_path):
+    released = Path(__file__).parents[2] / "released" / "format-1"
+    shutil.copytree(released / "workspace", tmp_path / "old")
+    (tmp_path / "old" / "workspace.json").write_text('{"format": 1, "curr')
+    workspace = Workspace(tmp_path / "old")
+    for key, shown in json.loads((released / "workspace.json").read_text()).items():
+        dataset = workspace.dataset(key)
+        if dataset.files:
+            assert shared.data(dataset).ids == shown["ids"]
 
 
 def test_a_newer_format_is_not_taken_for_damage(analyst, visit):
