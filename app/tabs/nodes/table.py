@@ -22,7 +22,7 @@ _ROWS = 12
 _OWN_COLUMNS = 4
 _LONGEST_SEARCH = 200
 _KEPT = 16  # searches, orders and sets of predictions, so that turning the page repeats none
-_OWN = "column:"  # before a column's name, in the key that sorts by it
+_OWN = "column:"  # before a column's name, in its key for sorting
 
 # A label, and the confidence from the first number up to the second.
 CONFIDENCE_BANDS = {

@@ -89,7 +89,7 @@ def test_a_digit_never_stands_for_another_number(names):
     assert len(set(keys.values()) - {"n", "s"}) == len(keys)
     if any(name[-1].isdigit() for name in names):
         digits = {name: key for name, key in keys.items() if key.isdigit()}
-        assert digits == {name: name for name in names if name in ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"]}
+        assert digits == {name: name for name in names if re.fullmatch("[0-9]", name)}
 
 
 def test_named_classes_take_the_digits_in_turn():

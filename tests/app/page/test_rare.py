@@ -111,7 +111,7 @@ def test_new_graphs_are_classified_inspected_and_exported_in_their_own_tab(chemi
 
 def test_new_graphs_that_do_not_fit_leave_nothing_behind(chemist, write):
     bare = write("bare.csv", "graph_id,source,target\n1,a,b\n2,a,b\n2,b,c\n")
-    with pytest.raises(Refused, match="rahnet-shapes-1 does not fit bare.csv"):
+    with pytest.raises(Refused, match=r"rahnet-shapes-1 does not fit bare\.csv"):
         chemist.send("graphs", "classify", str(bare), None)
     assert [each.title for each in chemist.workspace.uploads()] == ["shapes.csv"]
 

@@ -36,7 +36,7 @@ def test_two_servers_on_one_workspace_keep_each_others_work(analyst, staff):
 
 def test_a_bad_upload_leaves_what_was_loaded(labelled, write):
     before = labelled.dataset(), labelled.labels
-    with pytest.raises(Refused, match="bad.graphml"):
+    with pytest.raises(Refused, match=r"bad\.graphml"):
         labelled.load(write("bad.graphml", "<graphml"))
     assert (labelled.dataset(), labelled.labels) == before
     assert len(list((labelled.workspace.folder / "uploads").iterdir())) == 1
