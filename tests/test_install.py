@@ -1,4 +1,4 @@
-"""The product as installed, away from the checkout. Its dependencies are borrowed, not downloaded again."""
+"""The product as installed, away from the checkout, with its dependencies borrowed."""
 
 import os
 import shutil
@@ -30,12 +30,9 @@ def test_an_installed_copy_serves_and_labels(tmp_path, write, source):
         run(*pip, "wheel", "--no-deps", "-w", tmp_path, copy)
         package = next(tmp_path.glob("*.whl"))
     else:
-        run(
-            "sh",
-            "-c",
-            "git init -q . && git add -A && git -c user.name=test -c user.email=test@example.org commit -qm test",
-            cwd=copy,
-        )
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for step in (["init", "-q", "."], ["add", "-A"], ["commit", "-qm", "test"]):
+            run(*git, *step, cwd=copy)
         package = f"git+{copy.as_uri()}"
     venv.create(environment)
     run(*pip, "--python", environment / "bin/python", "install", "--no-deps", package)
