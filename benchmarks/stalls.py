@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gradio_client import Client, handle_file
+from gradio_client.client import Job
 
 from benchmarks.serving import Refused, Server, Visitor
 from benchmarks.tables import Row
@@ -35,7 +36,7 @@ def api_calls_wait_for_training(server: Server, folder: Path) -> Row:
             client.submit(handle_file(graphs), api_name="/classify_graphs")
             for _ in range(_TRAINING_CALLS)
         ]
-        _wait_for_queue(server, 1 + _TRAINING_CALLS)
+        _wait_for_queue(server, waiting)
         began = time.perf_counter()
         client.submit(handle_file(edges), count=2, api_name="/suggest_nodes").result(_PATIENCE)
         seconds = time.perf_counter() - began
@@ -88,14 +89,17 @@ def pulls_hang(
     }
 
 
-def _wait_for_queue(server: Server, jobs: int) -> None:
-    """Join the queue and leave it again, until that many `jobs` are ahead."""
+def _wait_for_queue(server: Server, calls: list[Job]) -> None:
+    """Join the queue and leave it again, until the `calls` and one more job are ahead."""
     visitor = Visitor(server)
     deadline = time.perf_counter() + _PATIENCE
     while time.perf_counter() < deadline:
         status = visitor.start("nodes")["nodes-status"]
         visitor.send("nodes", "stop")
-        if f"you are number {jobs}" in status:
+        if f"you are number {1 + len(calls)}" in status:
             return
+        for call in calls:
+            if call.done():
+                raise RuntimeError("A call ended without waiting.") from call.exception()
         time.sleep(visitor.pause)
     raise RuntimeError("The calls did not reach the queue.")

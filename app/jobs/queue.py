@@ -156,4 +156,4 @@ def queue() -> Queue:
     """The server's one queue."""
     if environment.on_zero_gpu():
         return Queue(ZeroGPU())
-    return Queue(Worker("training", environment.threads_for_training()))
+    return Queue(Worker("training", environment.threads_for_training(), low_priority=True))

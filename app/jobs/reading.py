@@ -1,8 +1,10 @@
 """Uploads are read in other processes, under limits on memory and time, so each fails alone."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from queue import LifoQueue
@@ -60,8 +62,10 @@ def read_apart(read: Callable[[], T], name: str) -> T:
     """
     reader = _idle.get()
     try:
-        watch = partial(_check_limits, reader, time.monotonic(), name)
-        *_, outcome = reader.run(partial(_as_steps, read), threading.Event(), watch)
+        watch = _Watch(reader, name)
+        for message in reader.run(partial(_as_steps, read), threading.Event(), watch.check):
+            watch.start_clock()
+            outcome = message
         if reader.memory() > _MOST_IDLE_BYTES:
             reader.restart()
     finally:
@@ -73,20 +77,32 @@ def read_apart(read: Callable[[], T], name: str) -> T:
 
 
 def _as_steps(read: Callable[[], T]) -> Steps[T]:
-    yield Progress("Reading")
+    yield Progress("Reading")  # it starts the clock
     return read()
 
 
-def _check_limits(reader: Worker, began: float, name: str) -> None:
-    most_bytes = limits.most("bytes of memory to read an upload")
-    most_seconds = limits.most("seconds to read an upload")
-    if reader.memory() > most_bytes:
-        limit = f"{most_bytes // limits.MB:,} MB of memory"
-    elif time.monotonic() - began > most_seconds:
-        limit = f"{most_seconds:,} seconds"
-    else:
-        return
-    elsewhere = "run Graphshot on your own machine" if limits.hosted() else "use the command line"
-    raise InputError(
-        f"Reading {name} takes more than the limit of {limit}. Use a smaller file, or {elsewhere}."
-    )
+@dataclass
+class _Watch:
+    """Holds a reader to the limits while it reads the upload called `name`."""
+
+    reader: Worker
+    name: str
+    began: float = math.inf  # a new reader's imports are not the upload's time
+
+    def start_clock(self) -> None:
+        self.began = time.monotonic()
+
+    def check(self) -> None:
+        most_bytes = limits.most("bytes of memory to read an upload")
+        most_seconds = limits.most("seconds to read an upload")
+        if self.reader.memory() > most_bytes:
+            limit = f"{most_bytes // limits.MB:,} MB of memory"
+        elif time.monotonic() - self.began > most_seconds:
+            limit = f"{most_seconds:,} seconds"
+        else:
+            return
+        other = "run Graphshot on your own machine" if limits.hosted() else "use the command line"
+        raise InputError(
+            f"Reading {self.name} takes more than the limit of {limit}. "
+            f"Use a smaller file, or {other}."
+        )

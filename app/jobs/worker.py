@@ -15,7 +15,7 @@ from app.jobs.work import Call, Outcome
 from engine import InputError
 from engine.training.progress import Progress
 
-_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4)  # clicks come before jobs
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4)
 _WATCH_SECONDS = 0.05
 
 
@@ -28,11 +28,15 @@ class Worker:
     Args:
         purpose: What it does, for messages, such as "training".
         variables: Environment variables that it has in place of the server's.
+        low_priority: Whether the server's own work comes first.
     """
 
-    def __init__(self, purpose: str, variables: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, purpose: str, variables: Mapping[str, str] | None = None, low_priority: bool = False
+    ) -> None:
         self._purpose = purpose
         self._variables = dict(variables or {})
+        self._low_priority = low_priority
         self._process: LokyProcess | None = None
         self._connection: Connection
         self._lock = threading.Lock()
@@ -48,8 +52,9 @@ class Worker:
             )
             with childs_end:
                 self._process.start()
-            with suppress(psutil.Error):
-                psutil.Process(self._process.pid).nice(_LOW_PRIORITY)
+            if self._low_priority:
+                with suppress(psutil.Error):
+                    psutil.Process(self._process.pid).nice(_LOW_PRIORITY)
 
     def stop(self) -> None:
         """Kill the process, whatever it is doing."""
