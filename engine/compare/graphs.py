@@ -8,6 +8,7 @@ import torch
 
 from engine.compare.baselines import rebalancing
 from engine.compare.baselines.forest import Forest
+from engine.compare.baselines.subtree_kernel import SubtreeKernel
 from engine.compare.plan import Method, Variant
 from engine.compare.results import Run
 from engine.data.collection import Graphs
@@ -26,6 +27,7 @@ METHODS: dict[str, Method] = {
     "graphsage": Method("graphsage"),
     **{name: Method(baseline=baseline) for name, baseline in rebalancing.BASELINES.items()},
     "forest": Method(baseline=Forest),
+    "subtree-kernel": Method(baseline=SubtreeKernel),
 }
 _INSPECTED = 1_000  # training graphs behind the plots
 _JUDGED_MATCHES = 5
@@ -66,7 +68,7 @@ class GraphTrial:
 
         scores = evaluate_graphs(model, self.test)
         by_shots = {f"{group}-shot": score for group, score in scores.by_shots.items()}
-        run = Run(scores.balanced_accuracy, scores.per_class, more=by_shots)
+        run = Run(scores.balanced_accuracy, scores.per_class, more=scores.ranking() | by_shots)
         if isinstance(model, RAHNet):
             run.settings = model.settings.model_dump()
             run.more |= _retrieval_scores(model, self.test)

@@ -126,3 +126,11 @@ MUTAG:
   base: *tu
   urls: [MUTAG.zip]
   files: [MUTAG_A.txt, MUTAG_graph_indicator.txt, MUTAG_graph_labels.txt, MUTAG_node_labels.txt, MUTAG_edge_labels.txt]
+BBBP:
+  kind: graphs
+  reader: molecule_net
+  about: 2,050 drugs, of which three in four cross the blood-brain barrier
+  credit: Martins et al. 2012; MoleculeNet (Wu et al. 2018)
+  base: https://deepchemdata.s3-us-west-1.amazonaws.com/datasets/
+  files: [BBBP.csv]
+  classes: [does not cross, crosses]

@@ -16,6 +16,8 @@ from engine.data.attributes import Attributes
 from engine.data.collection import Graphs
 from engine.data.graph import Graph
 from engine.data.mapping.options import Options, Reading
+from engine.data.mapping.report import Report
+from engine.data.molecules import molecule_graphs
 from engine.data.readers.arrays import read_npz
 from engine.data.readers.contents import Contents, Network, numbered_ids
 from engine.data.readers.pyg import from_pyg, from_pyg_list
@@ -94,6 +96,19 @@ def _tu(folder: Path, names: list[str], classes: list[str]) -> Graph | Graphs:
     return _finished(contents, classes)
 
 
+def _molecule_net(folder: Path, names: list[str], classes: list[str]) -> Graph | Graphs:
+    """One assay of MoleculeNet, whose last column besides the SMILES is the class number."""
+    table = pd.read_csv(folder / names[0], dtype="str", na_filter=False)
+    column = table.columns.drop("smiles")[-1]
+    table[column] = table[column].map(lambda number: classes[int(number)])
+    roles = {"name": "name", column: "class", "smiles": "molecule"}
+    attributes = Attributes(table, {name: roles.get(name, "ignore") for name in table})
+    ids = numbered_ids(len(table)).tolist()
+    smiles = table["smiles"].set_axis(table.index + 2)  # the file's rows, after its header
+    labels, report = dict(zip(ids, table[column])), Report(roles=dict(attributes.roles))
+    return molecule_graphs(smiles, ids, labels, attributes, names[0], report)
+
+
 READERS: dict[str, Reader] = {
     "digits": lambda folder, names, classes: digits.digits_graph(),
     "digit_graphs": lambda folder, names, classes: digits.digit_graphs(),
@@ -102,5 +117,6 @@ READERS: dict[str, Reader] = {
     "ogb": _ogb,
     "musae": _musae,
     "tu": _tu,
+    "molecule_net": _molecule_net,
     "superpixels": _superpixels,
 }

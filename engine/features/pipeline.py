@@ -12,6 +12,7 @@ from engine.data.attributes import Attributes
 from engine.features.categories import Categories
 from engine.features.counts import Counts
 from engine.features.measurements import Measurements
+from engine.features.molecules import Descriptors
 from engine.features.step import Scaling, Source, Step
 from engine.features.words import Words
 from engine.numerics.components import principal_axes
@@ -25,6 +26,7 @@ STEPS: dict[str, type[Step]] = {
     "categories": Categories,
     "counts": Counts,
     "words": Words,
+    "molecules": Descriptors,
 }
 
 T = TypeVar("T", bound=Step)

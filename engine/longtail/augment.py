@@ -91,19 +91,20 @@ def distort(batch: Batch, measured: Tensor, jitter: float, warp: float) -> Batch
 
         x ← x + jitter · ε + warp · ((x · a / √m) b + c / 2)
 
-    ε is drawn for each node and a, b, c for each graph, all standard normal [features].
+    ε is drawn for each node and a, b, c for each graph, all standard normal [m].
 
     Args:
         batch: The graphs.
-        measured: [features], 1 for each of the m measurements. Flags have 0, and stay as they are.
+        measured: [m], the columns that hold measurements. Flags stay as they are.
         jitter: The strength of the noise.
         warp: The strength of the map.
     """
-    per_graph = torch.randn(3, len(batch), len(measured), device=batch.x.device)
-    a, b, c = per_graph[:, batch.graph]
-    stretch = (batch.x * a * measured).sum(1, keepdim=True) * measured.sum().clamp(min=1).rsqrt()
-    change = jitter * torch.randn_like(batch.x) + warp * (stretch * b + c / 2)
-    return replace(batch, x=batch.x + change * measured)
+    x = batch.x.index_select(1, measured)
+    per_graph = torch.randn(len(batch), 3, len(measured), device=x.device)
+    a, b, c = per_graph.index_select(0, batch.graph).unbind(dim=1)
+    stretch = (x * a).sum(dim=1, keepdim=True) / len(measured) ** 0.5
+    change = jitter * torch.randn_like(x) + warp * (stretch * b + c / 2)
+    return replace(batch, x=batch.x.index_add(1, measured, change))
 
 
 def _pick_nodes(batch: Batch, layout: _Layout, rate: float, hops: Tensor) -> Tensor:

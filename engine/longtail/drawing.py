@@ -21,12 +21,14 @@ class Drawing:
         edges: [edges, 2].
         kinds: [nodes], each node's type, or 0.
         partners: [edges], the query's edge that each is aligned with, or `UNALIGNED`.
+        svg: For a molecule, its structural formula, to be shown in place of the rest.
     """
 
     positions: np.ndarray
     edges: np.ndarray
     kinds: np.ndarray
     partners: np.ndarray
+    svg: str | None = None
 
 
 def draw(features: Features, graphs: Encoded, row: int) -> Drawing:

@@ -6,10 +6,9 @@ import numpy as np
 
 from engine.core.errors import InputError
 from engine.data.collection import Graphs
-from engine.longtail import inputs
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet
-from engine.longtail.splits import split_for
+from engine.longtail.splits import split_for, split_kind
 from engine.training.progress import Steps, map_progress
 
 
@@ -27,6 +26,7 @@ def train_and_score(
     train, val, test = split_for(graphs, imbalance, model.seed)
     yield from model.fit_steps(train, val)
     model.experiment = {"data": graphs.fingerprint(), "imbalance": imbalance, "baseline": {}}
+    model.experiment["split"] = split_kind(graphs, imbalance, model.seed)
     model.experiment["feature sums"] = _feature_sums(model, graphs).tolist()
     if not len(test):
         return model
@@ -35,6 +35,9 @@ def train_and_score(
     model.scores = {"balanced test accuracy, %": scores.balanced_accuracy}
     for group, score in scores.by_shots.items():
         model.scores[f"{group}-shot classes, %"] = score
+    if scores.auc is not None and scores.average_precision is not None:
+        model.scores["AUC, %"] = scores.auc
+        model.scores[f"average precision of '{scores.positive}', %"] = scores.average_precision
     if baseline:
         steps = RAHNet("graphsage", model.seed, model.device).fit_steps(train)
         phase = "Plain GraphSAGE, to compare"
@@ -48,7 +51,10 @@ def train_and_score(
 def held_out(model: RAHNet, graphs: Graphs) -> Graphs | None:
     """The test set of the model's own split, if `graphs` are those that it was split from."""
     experiment = model.experiment
-    if experiment.get("data") != graphs.fingerprint():
+    fingerprints = [graphs.fingerprint()]
+    if "feature sums" not in experiment:  # format 1, whose TU collections counted from 0
+        fingerprints.append(graphs.renumbered(0).fingerprint())
+    if experiment.get("data") not in fingerprints:
         return None
     train, _, test = split_for(graphs, experiment["imbalance"], model.seed)
     # The fingerprint covers ids, labels and edges. The features must be the same too.
@@ -64,9 +70,9 @@ def held_out(model: RAHNet, graphs: Graphs) -> Graphs | None:
 
 def _feature_sums(model: RAHNet, graphs: Graphs) -> np.ndarray:
     """A checksum of the features that bears rounding, as a hash would not. Order counts."""
-    encoded = inputs.encode(model.features, graphs)
     sums = []
-    for values in (encoded.x, encoded.edge_x):
+    for part, table in (("nodes", graphs.nodes), ("edges", graphs.edge_attributes)):
+        values = model.features[part].transform(table)
         row_weights = 2 + np.sin(np.arange(len(values)))
         column_weights = 2 + np.sin(np.arange(values.shape[1], dtype=np.float32))
         sums.append(row_weights @ (np.square(1 + values) @ column_weights))

@@ -1,17 +1,25 @@
 """The evidence for one graph's answer, ready to draw."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
+import pandas as pd
 import torch
 
+from engine.core.errors import InputError
 from engine.data.collection import Graphs
+from engine.data.molecules import smiles_of
 from engine.longtail import inputs
+from engine.longtail.answers import NO_CORPUS
 from engine.longtail.drawing import UNALIGNED, Drawing, draw
+from engine.longtail.molecule_drawing import draw_molecule
+from engine.longtail.novelty import FAMILIAR_UP_TO
 from engine.longtail.rahnet import RAHNet
+from engine.longtail.retrieval.corpus import Corpus
 from engine.longtail.retrieval.sets import Sets
 
-__all__ = ["Drawing", "Match", "draw_graph", "explain"]
+__all__ = ["Drawing", "Explanation", "Match", "draw_graph", "explain", "explain_answer"]
 
 
 @dataclass
@@ -22,62 +30,108 @@ class Match:
         id: Its id in the training data.
         label: Its class.
         distance: The retriever's distance from the query.
-        attention: Its weight in the retrieval loss. That shapes training, and no answer.
+        likeness: That as a percentile: the percent of training graphs' matches that are no nearer.
         vote: Its share of the vote, where matches vote.
-        drawing: With each edge's partner in the query.
+        smiles: Where it is a molecule.
+        drawing: With each edge's partner in the query, or the substructure that the two share.
     """
 
     id: str
     label: str
     distance: float
-    attention: float
+    likeness: float
     vote: float | None
+    smiles: str | None
     drawing: Drawing
 
 
-def draw_graph(model: RAHNet, graphs: Graphs, row: int) -> Drawing:
-    """The graph in `row` of `graphs` as `model` sees it, without any retrieval."""
-    encoded = inputs.encode(model.features, graphs.take([row]))
-    drawing = draw(model.features["nodes"], encoded, 0)
+@dataclass
+class Explanation:
+    """Why a graph got its answer.
+
+    Attributes:
+        drawing: The graph.
+        breakdown: Each part's points for each class, and their sum, as in `Answers.breakdown`.
+        vote: Each class's share of the vote, largest first. Empty where matches do not vote.
+        novelty: As `RAHNet.novelty` gives it, or NaN for a model without retrieval.
+        is_unfamiliar: Whether that is high enough for the answer to be doubted.
+        matches: Every retrieved graph, nearest first.
+    """
+
+    drawing: Drawing
+    breakdown: pd.DataFrame
+    vote: pd.Series
+    novelty: float
+    is_unfamiliar: bool
+    matches: list[Match]
+
+
+def draw_graph(model: RAHNet | None, graphs: Graphs, row: int) -> Drawing:
+    """The graph in `row` of `graphs`, as `model` sees it or by itself, without any retrieval."""
+    one = graphs.take([row])
+    features = model.features if model else inputs.fit_features(one)[0]
+    drawing = draw(features["nodes"], inputs.encode(features, one), 0)
     drawing.partners = np.arange(len(drawing.edges))
+    smiles = smiles_of(one)
+    if smiles is not None:
+        drawing.svg = draw_molecule(smiles.iloc[0])
     return drawing
 
 
-@torch.no_grad()
 def explain(model: RAHNet, graphs: Graphs, row: int) -> tuple[Drawing, list[Match]]:
-    """The graph in `row` of `graphs`, and those that `model` retrieves for it, nearest first."""
+    """The drawing and the matches of `explain_answer`, for a `model` with retrieval."""
+    if not model.settings.retrieved:
+        raise InputError(NO_CORPUS)
+    explanation = explain_answer(model, graphs, row)
+    return explanation.drawing, explanation.matches
+
+
+def explain_answer(model: RAHNet, graphs: Graphs, row: int) -> Explanation:
+    """All the evidence behind the answer of `model` for the graph in `row` of `graphs`."""
     one = graphs.take([row])
-    corpus, found = model.matches(one, model.settings.retrieved)
-    rows = found.rows[0]
+    answers = model.answer(one)
+    query = draw_graph(model, graphs, row)
+    voters = answers.voters() if answers.retrieved else pd.DataFrame()
+    matches, vote = [], pd.Series(dtype=float)
+    if answers.retrieved and len(voters):
+        rows = answers.retrieved.rows[0]
+        drawings = _aligned_drawings(model, one, query, rows)
+        own_smiles = smiles_of(one)
+        for match_row, voter, drawing in zip(rows, voters.itertuples(), drawings):
+            smiles = model.training_smiles[match_row] if model.training_smiles else None
+            if smiles and own_smiles is not None:
+                drawing.svg = draw_molecule(smiles, shared_with=own_smiles.iloc[0])
+            share = voter.vote if model.settings.vote else None
+            facts = voter.match_id, voter.match_label, voter.distance, voter.likeness
+            matches.append(Match(*facts, share, smiles, drawing))
+        if model.settings.vote:
+            vote = voters.groupby("match_label")["vote"].sum().sort_values(ascending=False)
+    novelty = float(answers.novelties[0])
+    return Explanation(
+        query, answers.breakdown(0), vote, novelty, novelty > FAMILIAR_UP_TO, matches
+    )
+
+
+@torch.no_grad()
+def _aligned_drawings(
+    model: RAHNet, one: Graphs, query: Drawing, rows: np.ndarray
+) -> list[Drawing]:
+    """The training graphs in `rows`, each edge with its partner in `one`, drawn as `query`."""
     with model.working(one) as (ensemble, encoded):
-        device = ensemble.fusion_weights.device
-        by_member = [net.attend(net.embed(encoded), len(rows)) for net in ensemble.networks]
-        attention = torch.cat(by_member).mean(dim=0)
-        own = corpus.retriever.index(encoded, device).edges
-        theirs = corpus.index().edges[rows.to(device)]
+        corpus = cast(Corpus, ensemble.corpus)
+        own = corpus.retriever.index(encoded, corpus.y.device).edges
+        theirs = corpus.index().edges[torch.from_numpy(rows).to(corpus.y.device)]
         _, plans = corpus.retriever.align(own, theirs)
         plans = plans[:, : own.mask.shape[1], : theirs.mask.shape[1]]
         partner_slots = (plans * own.mask[..., None]).argmax(dim=1).cpu().numpy()
 
-    query = draw_graph(model, graphs, row)
     query_edges = _edges_in_slots(query, own, 0)
-    matches = []
-    for rank, match in enumerate(rows.tolist()):
-        drawing = draw(model.features["nodes"], corpus.graphs, match)
+    drawings = [draw(model.features["nodes"], corpus.graphs, row) for row in rows]
+    for rank, drawing in enumerate(drawings):
         edges = _edges_in_slots(drawing, theirs, rank)
         aligned = edges != UNALIGNED
         drawing.partners[edges[aligned]] = query_edges[partner_slots[rank]][aligned]
-        matches.append(
-            Match(
-                id=corpus.ids[match],
-                label=model.classes[int(corpus.y[match])],
-                distance=float(found.distances[0, rank]),
-                attention=float(attention[rank]),
-                vote=float(found.votes[0, rank]) if model.settings.vote else None,
-                drawing=drawing,
-            )
-        )
-    return query, matches
+    return drawings
 
 
 def _edges_in_slots(drawing: Drawing, sets: Sets, row: int) -> np.ndarray:

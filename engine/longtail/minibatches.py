@@ -9,12 +9,15 @@ from torch import Tensor
 from engine.longtail.batch import Encoded
 from engine.longtail.settings import RahnetSettings
 
-_SMALLEST_BATCH = 16  # graphs; batch norm and contrast need company, however large the graphs
 _MOST_DEALT = 4_000  # graphs in all deals together, past which one deal has variety enough
+_MOST_PADDING = 4  # times the real size; up to here a replayed step beats launching each kernel
 
 
 class Minibatches:
-    """Batches of one shape, which take turns in `current` so that a CUDA graph can replay a step.
+    """Batches that take turns in `current`.
+
+    On a CPU each has its own size, so that time follows the data. On a GPU they are padded to one
+    shape where that is not wasteful, and copied into place, so that a CUDA graph can replay a step.
 
     Args:
         graphs: The training set.
@@ -25,27 +28,35 @@ class Minibatches:
     Attributes:
         current: The batch of the present step.
         per_epoch: The number of batches that one deal makes.
+        have_one_shape: Whether `current` keeps its tensors from step to step.
     """
 
     def __init__(
         self, graphs: Encoded, rows: Tensor, settings: RahnetSettings, device: torch.device
     ) -> None:
-        self.per_epoch = math.ceil(len(rows) / _batch_size(graphs, settings))
+        self.per_epoch = math.ceil(len(rows) / settings.batch_size)
         deals = 1
         if self.per_epoch > 1:
             deals = max(1, min(settings.deals, _MOST_DEALT // len(rows)))
         hands = np.vstack([self._deal(rows) for _ in range(deals)])  # [batches, graphs]
-        node_room = int(np.diff(graphs.node_ptr)[hands].sum(axis=1).max())
-        edge_room = int(np.diff(graphs.edge_ptr)[hands].sum(axis=1).max())
+
+        nodes = np.diff(graphs.node_ptr)[hands].sum(axis=1)
+        edges = np.diff(graphs.edge_ptr)[hands].sum(axis=1)
+        is_wasteful = nodes.max() + edges.max() > _MOST_PADDING * (nodes + edges).mean()
+        self.have_one_shape = replays_steps(device) and not is_wasteful
+        node_room, edge_room = (nodes.max(), edges.max()) if self.have_one_shape else (0, 0)
         self._batches = [
-            graphs.batch(hand, max(node_room, 1), edge_room).to(device) for hand in hands
+            graphs.batch(hand, max(int(node_room), 1), int(edge_room)).to(device) for hand in hands
         ]
         self.current = self._batches[0].to(device)
 
     def advance(self, step: int) -> None:
-        """Put the batch of `step` in `current`."""
-        if len(self._batches) > 1:
-            self.current.copy_(self._batches[step % len(self._batches)])
+        """Make the batch of `step` the `current` one."""
+        batch = self._batches[step % len(self._batches)]
+        if not self.have_one_shape:
+            self.current = batch
+        elif len(self._batches) > 1:
+            self.current.copy_(batch)
 
     def _deal(self, rows: Tensor) -> np.ndarray:
         """`rows` shuffled into batches of one length. A few repeat, to fill the last."""
@@ -53,9 +64,6 @@ class Minibatches:
         return np.resize(shuffled, (self.per_epoch, math.ceil(len(rows) / self.per_epoch)))
 
 
-def _batch_size(graphs: Encoded, settings: RahnetSettings) -> int:
-    if not settings.batch_room:
-        return settings.batch_size
-    mean_work = (len(graphs.x) + len(graphs.edge_x)) / len(graphs) + 1
-    fitting = max(_SMALLEST_BATCH, int(settings.batch_room / mean_work))
-    return min(settings.batch_size, fitting)
+def replays_steps(device: torch.device) -> bool:
+    """Whether `device` gains from batches of one shape."""
+    return device.type == "cuda"

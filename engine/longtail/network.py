@@ -4,13 +4,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from engine.longtail.batch import Encoded
+from engine.longtail.batch import Batch, Encoded
 from engine.longtail.encoders import ENCODERS
 from engine.longtail.settings import RahnetSettings
 
 
 class Network(nn.Module):
-    """An encoder with its heads. Below, h [graphs, size] is what the encoder gives.
+    """An encoder with its heads.
+
+    A graph's vector h [size] is the encoder's, and after it relu(W · g) for any whole-graph
+    features g.
 
     Args:
         graphs: Graphs with the features that it is to read.
@@ -27,7 +30,9 @@ class Network(nn.Module):
         width = settings.width
         features, edge_features = graphs.x.shape[1], graphs.edge_x.shape[1]
         self.encoder = ENCODERS[settings.encoder](features, edge_features, width, settings.layers)
-        size = self.encoder.size
+        columns = graphs.graph_x.shape[1]
+        self.columns = nn.Linear(columns, width) if columns else None
+        self.size = size = self.encoder.size + (width if columns else 0)
         self.classifier = nn.Linear(size, classes)
         self.attention = nn.Linear(size, max(1, settings.retrieved))
         self.projection = nn.Sequential(nn.Linear(size, width), nn.ReLU(), nn.Linear(width, width))
@@ -35,11 +40,19 @@ class Network(nn.Module):
         self.dropout = settings.dropout
         self.stage_one_norms = nn.Buffer(torch.zeros(classes))
 
+    def forward(self, batch: Batch) -> Tensor:
+        """h [graphs, size]."""
+        h = self.encoder(batch)
+        if self.columns is None:
+            return h
+        columns = F.dropout(batch.graph_x, self.dropout, self.training)
+        return torch.cat([h, self.columns(columns).relu()], dim=1)
+
     @torch.no_grad()
     def embed(self, graphs: Encoded) -> Tensor:
         """h for all of `graphs`, on the network's device."""
         device = self.centres.device
-        return torch.cat([self.encoder(graphs.batch(rows).to(device)) for rows in graphs.passes()])
+        return torch.cat([self(graphs.batch(rows).to(device)) for rows in graphs.passes()])
 
     def classify(self, h: Tensor) -> Tensor:
         """The logits [graphs, classes]."""

@@ -14,15 +14,18 @@ from engine.core.arguments import check_arguments
 from engine.core.errors import InputError
 from engine.data.collection import Graphs
 from engine.data.graph import Graph
+from engine.data.molecules import smiles_of
 from engine.loading.load import load_graphs
-from engine.longtail import fusion, inputs
-from engine.longtail.batch import Encoded
+from engine.longtail import budget, fusion, inputs
+from engine.longtail.answers import NO_CORPUS, Answers, Rates, Retrieved
+from engine.longtail.batch import Encoded, flag_columns
 from engine.longtail.ensemble import Ensemble
-from engine.longtail.retrieval.corpus import Corpus, Matches, Pretrained
+from engine.longtail.retrieval.corpus import Corpus, Pretrained
 from engine.longtail.settings import RECIPES, RahnetSettings
 from engine.longtail.splits import require_classes
 from engine.longtail.stage_one import StageOne, TrainingSet
 from engine.longtail.stage_two import train_classifier
+from engine.numerics.neighbours import sample_rows
 from engine.store import checkpoint
 from engine.store.model import Model
 from engine.training.devices import pick_device
@@ -30,7 +33,8 @@ from engine.training.progress import Progress, Steps, finish, in_turn
 from engine.training.seeding import seeded
 
 _GPU_LOCK = threading.RLock()  # a model moves to the GPU to work; two threads must not share a trip
-_GRAPHS_A_REPORT = 1_000
+_GRAPHS_A_PIECE = 1_000  # classified at a time
+_MOST_CALIBRATED = 2_000
 
 
 class RAHNet(Model[RahnetSettings]):
@@ -40,6 +44,7 @@ class RAHNet(Model[RahnetSettings]):
 
     Attributes:
         class_sizes: Training graphs of each class, from head to tail.
+        training_smiles: Those of the training graphs that it keeps, if they are molecules.
         experiment: The split that it was scored on, if any.
 
     Example:
@@ -53,6 +58,7 @@ class RAHNet(Model[RahnetSettings]):
     task = "long-tailed graph classification"
     stage_one: ClassVar[type[StageOne]] = StageOne
     class_sizes: dict[str, int]
+    training_smiles: list[str]
     experiment: dict[str, Any]
 
     @property
@@ -90,16 +96,16 @@ class RAHNet(Model[RahnetSettings]):
         self, train: Graphs, val: Graphs | None, device: torch.device, pretrained: Pretrained
     ) -> Steps[Self]:
         settings, classes = self._settings_for(None), require_classes(train)
-        if 0 < settings.ensemble_limit < len(train):
-            settings = settings.changed({"members": 1})
+        yield Progress("Reading the features")
         features, graphs = inputs.fit_features(train)
+        patches = budget.without_giants(graphs)
+        settings = budget.adapted(settings, patches, len(classes))
         y = torch.from_numpy(train.targets(classes)).to(device)
         ensemble = Ensemble(graphs, train.ids, y, len(classes), settings).to(device)
 
-        is_flag = np.isin(graphs.x, (0, 1)).all(axis=0)
-        data = TrainingSet(graphs, y, torch.from_numpy(~is_flag).float().to(device), matches=None)
-        if ensemble.corpus:
-            data.matches = (yield from ensemble.corpus.learn(self.seed, pretrained)).rows
+        matches = yield from ensemble.learn_corpus(self.seed, pretrained)
+        measured = torch.from_numpy(np.flatnonzero(~flag_columns(graphs.x))).to(device)
+        data = TrainingSet(patches, y, measured, matches)
         networks = ensemble.networks
         yield from in_turn([self.stage_one(each, data, settings).run() for each in networks])
         if settings.classifier_steps:
@@ -108,18 +114,30 @@ class RAHNet(Model[RahnetSettings]):
         ensemble.rest()
         self.network, self.features, self.settings = ensemble.eval(), features, settings
         self.class_sizes, self.trained_on = train.class_sizes(), repr(train)
+        smiles = smiles_of(train) if ensemble.corpus else None
+        self.training_smiles = [] if smiles is None else smiles.tolist()
         self.scores, self.experiment = {}, {}
         return self if val is None else self.calibrate(val)
 
     def calibrate(self, val: Graphs) -> Self:
-        """Set how far each part of an answer is trusted, from held-out labelled graphs `val`."""
+        """Set how far each part of an answer is trusted, and return the model.
+
+        Args:
+            val: Labelled graphs that were not trained on. A few thousand of them are used.
+
+        Example:
+            model.calibrate(val)
+        """
         val = load_graphs(val)
-        val = val.take(np.flatnonzero(val.targets(self.classes) >= 0))
-        if len(val):
-            y = torch.from_numpy(val.targets(self.classes))
+        y = val.targets(self.classes)
+        rows = np.flatnonzero(y >= 0)
+        rows = rows[sample_rows(len(rows), _MOST_CALIBRATED).numpy()]
+        if len(rows):
+            val = val.take(rows)
             with self.working(val) as (ensemble, encoded):
-                evidence = ensemble.evidence(encoded, val.ids).cpu()
-                weights = fusion.fit_weights(evidence, y, ensemble.prior_weights())
+                scores = ensemble.evidence(encoded, val.ids, search=self.settings.vote).scores
+                truth = torch.from_numpy(y[rows])
+                weights = fusion.fit_weights(scores, truth, ensemble.prior_weights)
                 ensemble.fusion_weights.copy_(weights)
         return self
 
@@ -141,30 +159,100 @@ class RAHNet(Model[RahnetSettings]):
             finally:
                 ensemble.rest()
 
-    def predict_proba(self, graphs: Graphs, retrieval: bool = True) -> pd.DataFrame:
-        """A row for each of `graphs`, by id, and a column a class. See `predict`."""
-        graphs = load_graphs(graphs)
-        with self.working(graphs) as (ensemble, encoded):
-            logits = ensemble.evidence(encoded, graphs.ids, retrieval) @ ensemble.fusion_weights
-        chances = logits.double().softmax(dim=1).cpu().numpy()
-        return pd.DataFrame(chances, index=pd.Index(graphs.ids, name="id"), columns=self.classes)
+    def answer(self, graphs: Graphs) -> Answers:
+        """Everything that the model says of `graphs`, from one search of its training graphs.
+
+        Example:
+            answers = model.answer(new)
+            engine.write_table(answers.table(), "classes.csv")
+            engine.write_table(answers.voters(), "matches.csv")
+        """
+        return finish(self.answer_steps(graphs))
+
+    def answer_steps(self, graphs: Graphs) -> Steps[Answers]:
+        """`answer`, as progress records."""
+        return self._answer(load_graphs(graphs), search=True, vote=True)
 
     def predict(self, graphs: Graphs, retrieval: bool = True) -> pd.DataFrame:
-        """`id`, `label` and `confidence` for `graphs`. Without `retrieval`, matches do not vote."""
-        chances = self.predict_proba(graphs, retrieval)
-        table = pd.DataFrame({"label": chances.idxmax(axis=1), "confidence": chances.max(axis=1)})
-        return table.reset_index()
+        """A class for each graph, chosen as if all classes were equally common.
 
-    def predict_steps(self, graphs: Graphs) -> Steps[pd.DataFrame]:
-        """`predict`, as progress records."""
-        tables = []
-        for rows in np.array_split(np.arange(len(graphs)), len(graphs) // _GRAPHS_A_REPORT + 1):
-            tables.append(self.predict(graphs.take(rows)))
-            yield Progress("Classifying graphs", int(rows[-1]) + 1, len(graphs))
-        return pd.concat(tables, ignore_index=True)
+        Args:
+            graphs: What to classify.
+            retrieval: Whether the retrieved graphs vote.
+
+        Returns:
+            A row a graph, in order: `id`, `label` and `confidence` (0 to 1). A molecule that could
+            not be read has neither. `answer` gives more.
+
+        Example:
+            model.predict(test).head()
+        """
+        return self._quick_answer(graphs, retrieval).predictions()
+
+    def predict_proba(
+        self, graphs: Graphs, retrieval: bool = True, rates: Rates = "equal"
+    ) -> pd.DataFrame:
+        """Every class's probability: a row a graph, indexed by id, and a column a class.
+
+        Args:
+            graphs: What to classify.
+            retrieval: Whether the retrieved graphs vote.
+            rates: "equal" supposes that all classes are equally common, as `predict` does.
+                "training" supposes that each is as common as it was in the training data.
+
+        Example:
+            model.predict_proba(test, rates="training")
+        """
+        return self._quick_answer(graphs, retrieval).probabilities(rates)
+
+    def novelty(self, graphs: Graphs) -> pd.Series:
+        """How unlike every training graph each of `graphs` is, by id.
+
+        Above 1 it is stranger than 95% of the training graphs are among themselves. There it is
+        flagged, and its confidence falls.
+
+        Example:
+            model.novelty(new).nlargest(10)
+        """
+        self._corpus()
+        return self.answer(graphs).novelty()
+
+    def retrieve(self, graphs: Graphs, count: int | None = None) -> pd.DataFrame:
+        """The training graphs behind each answer, nearest first. None retrieves itself.
+
+        Args:
+            graphs: What to retrieve for.
+            count: How many for each. By default, all that vote.
+
+        Returns:
+            A row a match, with the columns of `Answers.voters`.
+
+        Example:
+            model.retrieve(test, count=5)
+        """
+        corpus = self._corpus()
+        if count is not None:
+            check_arguments(count=count)
+        graphs = load_graphs(graphs)
+        voters = self.answer(graphs).voters()
+        if count is None or count <= self.settings.retrieved:
+            return voters[voters["rank"] <= (count or len(voters))].reset_index(drop=True)
+
+        with self.working(graphs) as (ensemble, encoded):
+            found = corpus.find(encoded, graphs.ids, count)
+            likeness = ensemble.scales().likeness(found.distances)
+            table = Retrieved.of(found, likeness, corpus).table(graphs, self.classes)
+        # Only the voters among them have a share.
+        shares = voters.set_index(["id", "match_id"])["vote"]
+        pairs = pd.MultiIndex.from_frame(table[["id", "match_id"]])
+        return table.assign(vote=shares.reindex(pairs, fill_value=0.0).to_numpy())
 
     def embed(self, graphs: Graphs) -> Tensor:
-        """A row for each of `graphs`, from the first network."""
+        """[graphs, d], the first network's vector for each of `graphs`.
+
+        Example:
+            model.embed(test).shape
+        """
         with self.working(load_graphs(graphs)) as (ensemble, encoded):
             return ensemble.networks[0].embed(encoded).cpu()
 
@@ -173,31 +261,31 @@ class RAHNet(Model[RahnetSettings]):
         network = self._trained().networks[0]
         return network.stage_one_norms.numpy(), network.weight_norms().numpy()
 
-    def matches(self, graphs: Graphs, count: int) -> tuple[Corpus, Matches]:
-        """The corpus, and `count` matches in it for each of `graphs`."""
-        with self.working(graphs) as (ensemble, encoded):
-            if ensemble.corpus is None:
-                raise InputError(
-                    "This model was trained without retrieval. Train one with 'retrieved' above 0."
-                )
-            return ensemble.corpus, ensemble.corpus.find(encoded, graphs.ids, count).cpu()
+    def predict_steps(self, graphs: Graphs) -> Steps[pd.DataFrame]:
+        """The table of `answer` for `graphs`, as progress records."""
+        answers = yield from self.answer_steps(graphs)
+        return answers.table()
 
-    def retrieve(self, graphs: Graphs, count: int = 5) -> pd.DataFrame:
-        """The `count` training graphs behind the answer for each of `graphs`, nearest first."""
-        check_arguments(count=count)
-        graphs = load_graphs(graphs)
-        corpus, found = self.matches(graphs, max(count, self.settings.retrieved))
-        count = min(count, found.rows.shape[1])
-        rows = found.rows[:, :count].flatten()
-        return pd.DataFrame(
-            {
-                "id": np.repeat(graphs.ids, count),
-                "rank": np.tile(np.arange(1, count + 1), len(graphs)),
-                "match_id": np.array(corpus.ids)[rows.numpy()],
-                "match_label": np.array(self.classes)[corpus.y[rows].numpy()],
-                "distance": found.distances[:, :count].flatten().double().numpy(),
-            }
-        )
+    def _quick_answer(self, graphs: Graphs, vote: bool) -> Answers:
+        """With a search only if the probabilities depend on one."""
+        search = bool((vote and self.settings.vote) or self.settings.novelty_damping)
+        return finish(self._answer(load_graphs(graphs), search, vote))
+
+    def _answer(self, graphs: Graphs, search: bool, vote: bool) -> Steps[Answers]:
+        pieces = []
+        for rows in np.array_split(np.arange(len(graphs)), len(graphs) // _GRAPHS_A_PIECE + 1):
+            piece = graphs if len(rows) == len(graphs) else graphs.take(rows)
+            with self.working(piece) as (ensemble, encoded):
+                evidence = ensemble.evidence(encoded, piece.ids, search)
+                pieces.append(Answers.of(piece, self.class_sizes, ensemble, evidence, vote))
+            yield Progress("Classifying graphs", int(rows[-1]) + 1, len(graphs))
+        return Answers.joined(graphs, pieces)
+
+    def _corpus(self) -> Corpus:
+        corpus = self._trained().corpus
+        if corpus is None:
+            raise InputError(NO_CORPUS)
+        return corpus
 
     def check_fits(self, data: Graph | Graphs) -> None:
         """Raise an `InputError` with the reason, unless the model suits `data`."""
@@ -208,6 +296,7 @@ class RAHNet(Model[RahnetSettings]):
         config = {
             "class_sizes": list(self.class_sizes.items()),
             "corpus_ids": corpus.ids if corpus else [],
+            "corpus_smiles": self.training_smiles,
             "experiment": self.experiment,
         }
         arrays = vars(corpus.graphs) if corpus else {}
@@ -216,13 +305,13 @@ class RAHNet(Model[RahnetSettings]):
     def _restore(self, config: dict[str, Any], tensors: dict[str, Tensor]) -> nn.Module:
         self.class_sizes = {str(name): int(size) for name, size in config["class_sizes"]}
         self.experiment = dict(config["experiment"])
+        self.training_smiles = [str(smiles) for smiles in config["corpus_smiles"]]
         ids = [str(graph) for graph in config["corpus_ids"]]
         stored = checkpoint.under("corpus", tensors)
         if stored:
             graphs = Encoded(**{name: tensor.numpy() for name, tensor in stored.items()})
         else:
-            x, edge_x = (np.zeros((0, self.features[part].size)) for part in ("nodes", "edges"))
-            graphs = Encoded(x, edge_x, np.zeros((2, 0)), np.zeros(1), np.zeros(1))
+            graphs = inputs.no_graphs(self.features)
         y = torch.zeros(len(ids), dtype=torch.long)
         return Ensemble(graphs, ids, y, len(self.class_sizes), self.settings)
 

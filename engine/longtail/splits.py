@@ -3,22 +3,27 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from engine.core import limits
 from engine.core.arguments import check_arguments
 from engine.core.errors import InputError
+from engine.data import molecules
 from engine.data.collection import Graphs
 
 Split = tuple[Graphs, Graphs, Graphs]
 _HELD_OUT = 0.2  # for validation, and again for testing
 _SETS = 3
+_VALIDATED_MOLECULES = 0.1
+_LARGEST_SCAFFOLD = 0.1  # of the molecules, that is ever held out
 
 
 def split(graphs: Graphs, seed: int = 0) -> Split:
     """60/20/20 within each class. Every graph is kept, and every class is in the training set.
 
     A class of two goes to training and test. Unlabelled graphs go with the training set, which
-    skips them.
+    skips them. Molecules are split by scaffold instead, where that can be done: see
+    `scaffold_split`.
 
     Args:
         graphs: A collection with at least two classes.
@@ -27,6 +32,9 @@ def split(graphs: Graphs, seed: int = 0) -> Split:
     Example:
         train, val, test = engine.split(graphs)
     """
+    by_scaffold = scaffold_split(graphs, seed)
+    if by_scaffold:
+        return by_scaffold
     unlabelled = np.flatnonzero([graph not in graphs.labels for graph in graphs.ids])
     train, val, test = [unlabelled], [], []
     for rows in _shuffled_classes(graphs, seed).values():
@@ -36,6 +44,54 @@ def split(graphs: Graphs, seed: int = 0) -> Split:
         val.append(rows[tested : tested + validated])
         train.append(rows[tested + validated :])
     return _take(graphs, train), _take(graphs, val), _take(graphs, test)
+
+
+def scaffold_split(graphs: Graphs, seed: int = 0) -> Split | None:
+    """70/10/20 of the labelled molecules, with no scaffold in two sets.
+
+    Scaffolds go in random order to the test set until it holds a fifth, and then to the validation
+    set. One that holds over a tenth of the molecules, or over half of what is left of a class,
+    stays in training. So do unlabelled molecules, which training skips.
+
+    Returns:
+        `None` if `graphs` are not molecules, or have too few scaffolds for such a test set.
+    """
+    check_arguments(seed=seed)
+    smiles = molecules.smiles_of(graphs)
+    if smiles is None:
+        return None
+    y = graphs.targets(require_classes(graphs))
+    labelled = np.flatnonzero(y >= 0)
+    scaffolds = smiles.iloc[labelled].map(molecules.scaffold).to_numpy()
+    groups = [
+        labelled[places] for places in pd.Series(labelled).groupby(scaffolds).indices.values()
+    ]
+    left = np.bincount(y[labelled])
+    test: list[int] = []
+    val: list[int] = []
+    for number in np.random.default_rng(seed).permutation(len(groups)):
+        rows = groups[number]
+        taken = np.bincount(y[rows], minlength=len(left))
+        if len(rows) > _LARGEST_SCAFFOLD * len(labelled) or (taken > left / 2).any():
+            continue
+        if len(test) < _HELD_OUT * len(labelled):
+            test.extend(rows)
+        elif len(val) < _VALIDATED_MOLECULES * len(labelled):
+            val.extend(rows)
+        else:
+            break
+        left -= taken
+    if len(test) < _HELD_OUT * len(labelled) / 2 or len(set(y[test])) < 2:
+        return None
+    train = np.setdiff1d(np.arange(len(graphs)), test + val)
+    return graphs.take(train), graphs.take(sorted(val)), graphs.take(sorted(test))
+
+
+def split_kind(graphs: Graphs, imbalance: float | None, seed: int) -> str:
+    """How `split_for` divides `graphs` with this `imbalance` and `seed`, in words."""
+    if imbalance is not None:
+        return "simulated long tail"
+    return "by scaffold" if scaffold_split(graphs, seed) else "at random"
 
 
 def long_tail_split(graphs: Graphs, imbalance: float, seed: int = 0) -> Split:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from engine.longtail.augment import augment, distort
 from engine.longtail.batch import Batch, Encoded
+from engine.longtail.budget import planned_steps
 from engine.longtail.losses import contrastive_loss
 from engine.longtail.minibatches import Minibatches
 from engine.longtail.network import Network
@@ -18,7 +19,6 @@ from engine.training.trainer import Trainer
 
 PHASE = "Stage one: the encoder"
 _WARM_UP_STEPS = 10
-_MOST_STRETCH = 10  # times the recipe's steps, however large the training set
 
 
 @dataclass
@@ -28,7 +28,7 @@ class TrainingSet:
     Attributes:
         graphs: The labelled graphs.
         y: [graphs], their class numbers, on the training device.
-        measured: [features], 1 for each node feature that is a measurement and 0 for a flag.
+        measured: The columns of the node features that hold measurements, and not flags.
         matches: [graphs, retrieved], the other training graphs that each one retrieved.
     """
 
@@ -62,15 +62,15 @@ class StageOne:
         # Logit adjustment (Menon et al. 2021): with the log sizes added in training, the logits
         # themselves come to treat all classes as equally likely.
         self.log_prior = settings.logit_adjustment * self.class_sizes.log()
+        self._distorts = bool((settings.jitter or settings.warp) and len(data.measured))
         # Each graph's vector when it was last in a batch, to stand for it when it is retrieved.
-        self.memory = torch.zeros(len(data.graphs), network.encoder.size, device=data.y.device)
+        self.memory = torch.zeros(len(data.graphs), network.size, device=data.y.device)
 
     def run(self) -> Steps[None]:
         """Train, and leave the network in evaluation mode."""
         settings, network = self.settings, self.network
         batches = Minibatches(self.data.graphs, self.epoch_rows(), settings, self.data.y.device)
-        steps_for_epochs = settings.least_epochs * batches.per_epoch
-        steps = max(settings.steps, min(steps_for_epochs, _MOST_STRETCH * settings.steps))
+        steps = planned_steps(settings, batches.per_epoch)
 
         def warm_up_and_cosine(step: int) -> float:
             return min((step + 1) / _WARM_UP_STEPS, (1 + math.cos(math.pi * step / steps)) / 2)
@@ -81,6 +81,7 @@ class StageOne:
             settings.learning_rate,
             settings.weight_decay,
             decoupled=True,
+            capture=batches.have_one_shape,
         )
         schedule = warm_up_and_cosine if settings.anneal else None
         yield from trainer.run(PHASE, steps, schedule, batches.advance)
@@ -103,7 +104,7 @@ class StageOne:
         """The "loss" of a `batch`, and its terms if it has several."""
         settings = self.settings
         y = self.data.y[batch.rows]
-        both_views = self.network.encoder(self._views(batch, y))  # [graphs or 2·graphs, size]
+        both_views = self.network(self._views(batch, y))  # [graphs or 2·graphs, size]
         h = both_views[: len(y)]
 
         if settings.classify_views:
@@ -124,7 +125,7 @@ class StageOne:
         views = self.first_view(batch, y)
         if settings.has_second_view:
             views = views.join(augment(batch, settings.augment_rate))
-        if settings.jitter or settings.warp:
+        if self._distorts:
             views = distort(views, self.data.measured, settings.jitter, settings.warp)
         return views
 

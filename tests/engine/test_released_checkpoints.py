@@ -42,4 +42,4 @@ def test_rahnet_classifies_and_retrieves_as_it_did(opened, name):
     assert model.predict_proba(graphs).to_numpy()[::3] == pytest.approx(expected, abs=2e-3)
     if "nearest" in ANSWERS[name]:
         nearest = model.retrieve(graphs, 1)["match_id"]
-        assert nearest.map(graphs.ids.index).tolist() == ANSWERS[name]["nearest"]
+        assert nearest.map(graphs.renumbered(0).ids.index).tolist() == ANSWERS[name]["nearest"]

@@ -94,8 +94,8 @@ def evidence(found: Inspection, choice: Choice) -> list[Figure]:
     for rank, match in enumerate(matches, 1):
         vote = "" if match.vote is None else f", vote {match.vote:.0%}"
         notes = [
-            f"graph {match.id}, distance {match.distance:.2f}",
-            f"attention {match.attention:.0%}{vote}",
+            f"graph {match.id}",
+            f"likeness {match.likeness:.0f} of 100{vote}",
         ]
         title = f"{rank}. Class {match.label}"
         figures.append(drawing(match.drawing, query, title, notes, found.colour_of(match.label)))

@@ -19,6 +19,7 @@ from engine.data.readers.matrix_market import read_matrix_market
 from engine.data.readers.neighbour_lists import read_adjacency_list, read_sif
 from engine.data.readers.networkx_graphs import read_edge_list
 from engine.data.readers.pajek import read_pajek
+from engine.data.readers.sdf import read_sdf, read_smi
 from engine.data.readers.tu import read_tu
 from engine.data.readers.workbook import read_workbook
 from engine.data.readers.xml_graphs import read_xml
@@ -62,6 +63,8 @@ FORMATS = {
     "adjacency list": Format(".adjlist", read=read_adjacency_list),
     "SIF": Format(".sif", read=read_sif),
     "networkx edge list": Format(opening=r"\S+ \S+ \{(?:'.*)?\}\r?(?:\n|$)", read=read_edge_list),
+    "SDF": Format(".sdf .sd .mol", r"(?:.*\n){1,3}.*V[23]000\s*\n", read_sdf),
+    "SMILES list": Format(".smi .smiles", read=read_smi),
     "npz": Format(".npz", read=read_npz),
     "npy": Format(".npy", read=read_npy),
     "TU": Format(".zip", read=read_tu),
@@ -84,7 +87,7 @@ FORMATS = {
     "a Cypher or SQL script": Format(".cypher .cql .sql", instead="CSV"),
     "in Weka's ARFF format": Format(".arff", _COMMENT_LINES + r"@relation\b", instead="CSV"),
     "YAML": Format(".yaml .yml", instead="JSON"),
-    "a file of molecules": Format(".sdf .mol .mol2 .smi .pdb", instead="a zip in the TU format"),
+    "in the Mol2 or PDB format": Format(".mol2 .pdb", instead="SDF or a table of SMILES"),
     "a Gephi project": Format(".gephi", instead="GEXF"),
     "a Cytoscape session": Format(".cys", instead=".cyjs or GraphML"),
     "an xls, ods or Numbers workbook": Format(".xls .xlsb .ods .numbers", instead="xlsx or CSV"),

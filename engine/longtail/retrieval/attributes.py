@@ -28,6 +28,7 @@ TERMS = {
     "number of edges": -1.0,
     "mean degree": -1.0,
 }
+_PROFILE_START = -1.0  # θ of the further term for each profile
 _WIDEST = 32  # wider features are projected to this
 _CONTEXT = 0.5  # the weight of a node's surroundings, and of edge features, beside its own features
 
@@ -52,9 +53,10 @@ class AttributeRetriever(Retriever):
         size: The most edges, and nodes, of a graph that are aligned.
         features: Features of a node.
         edge_features: Features of an edge.
+        profiles: How many sketches an index has.
     """
 
-    def __init__(self, size: int, features: int, edge_features: int) -> None:
+    def __init__(self, size: int, features: int, edge_features: int, profiles: int = 0) -> None:
         super().__init__(size)
         self.node_map = nn.Buffer(_narrowing(features))
         self.edge_map = nn.Buffer(_narrowing(edge_features))
@@ -62,9 +64,10 @@ class AttributeRetriever(Retriever):
         self.end_width = 2 * node_width + 1  # a node, its surroundings and its degree
         self.edge_waves = nn.Buffer(_frequencies(2 * self.end_width + self.edge_map.shape[1]))
         self.node_waves = nn.Buffer(_frequencies(node_width + 1))
-        self.log_weights = nn.Parameter(torch.tensor(list(TERMS.values())))
+        start = [*TERMS.values(), *[_PROFILE_START] * profiles]
+        self.log_weights = nn.Parameter(torch.tensor(start))
         self.hub_weight = nn.Parameter(torch.tensor(_HUB_WEIGHT))
-        self.units = nn.Buffer(torch.ones(len(TERMS)))
+        self.units = nn.Buffer(torch.ones(len(start)))
 
     def describe(self, batch: Batch) -> Index:
         x = batch.x @ self.node_map
@@ -115,6 +118,8 @@ class AttributeRetriever(Retriever):
         gaps = queries.summaries[rows] - corpus.summaries[candidates]
         width = self.node_map.shape[1]
         terms += [gap.norm(dim=-1) for gap in gaps.split([width, width, 1, 1, 1], dim=-1)]
+        for own, theirs in zip(queries.sketches, corpus.sketches):
+            terms.append((own[rows] - theirs[candidates]).norm(dim=-1))
         return torch.stack(terms, dim=-1)
 
     def align(self, query: Sets, match: Sets) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,7 @@
 """The training graphs that a model keeps, and the search among them."""
 
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +9,8 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from engine.longtail.batch import Encoded
+from engine.longtail.batch import Encoded, flag_columns
+from engine.longtail.profiles.ridge import ProfileClassifiers
 from engine.longtail.retrieval.attributes import AttributeRetriever
 from engine.longtail.retrieval.isonet import StructureRetriever
 from engine.longtail.retrieval.pretraining import pretrain
@@ -19,25 +22,27 @@ from engine.training.seeding import seeded
 
 # The weights of structure retrievers, by their steps and their size.
 Pretrained = dict[tuple[int, int], dict[str, Tensor]]
+_SKETCH_WEIGHT = 0.5  # in the shortlist, beside the retriever's own vectors
 
 
 @dataclass
 class Matches:
-    """Each query's retrieved graphs, nearest first. All are [queries, count].
+    """Each query's retrieved graphs, nearest first.
 
     Attributes:
-        rows: Their rows in the corpus.
-        distances: The retriever's distances to them.
-        votes: Their shares of the query's vote, which sum to 1.
+        rows: [queries, count], their rows in the corpus.
+        distances: [queries, count], the retriever's distances to them.
+        votes: [queries, count], their shares of the query's vote, which sum to 1.
+        nearest: [queries], the least distance to any candidate, retrieved or not.
     """
 
     rows: Tensor
     distances: Tensor
     votes: Tensor
+    nearest: Tensor
 
-    def cpu(self) -> "Matches":
-        """The same, on the host."""
-        return Matches(self.rows.cpu(), self.distances.cpu(), self.votes.cpu())
+    def __getitem__(self, queries: Tensor) -> "Matches":
+        return Matches(*(values[queries] for values in vars(self).values()))
 
 
 class Corpus(nn.Module):
@@ -55,10 +60,16 @@ class Corpus(nn.Module):
         ids: Their ids.
         y: [graphs], their class numbers.
         settings: Those of retrieval.
+        profiles: Each adds a term to the attribute retriever's distance.
     """
 
     def __init__(
-        self, graphs: Encoded, ids: list[str], y: Tensor, settings: RahnetSettings
+        self,
+        graphs: Encoded,
+        ids: list[str],
+        y: Tensor,
+        settings: RahnetSettings,
+        profiles: ProfileClassifiers | None = None,
     ) -> None:
         super().__init__()
         self.graphs = graphs
@@ -66,13 +77,20 @@ class Corpus(nn.Module):
         self.settings = settings
         self.y = nn.Buffer(y)
         self.hubness_correction = nn.Buffer(torch.zeros(len(ids)))
+        # In format 1 a TU collection's ids counted from 0, and now they count from 1.
+        self.ids_may_lag = nn.Buffer(torch.tensor(False))
         self.retriever: Retriever
+        self._sketches: Callable[[Encoded], list[Tensor]] | None = None
         if settings.retriever == "structure":
             self.retriever = StructureRetriever(settings.aligned_edges)
         else:
             widths = graphs.x.shape[1], graphs.edge_x.shape[1]
-            self.retriever = AttributeRetriever(settings.aligned_edges, *widths)
+            further_terms = len(profiles.names) if profiles else 0
+            self.retriever = AttributeRetriever(settings.aligned_edges, *widths, further_terms)
+            self._sketches = profiles.sketches if profiles else None
+        self._has_types_alone = bool(flag_columns(graphs.x).all())
         self._index: Index | None = None
+        self._last_search: tuple[bytes, Tensor, Tensor] | None = None
 
     def learn(self, seed: int, pretrained: Pretrained) -> Steps[Matches]:
         """Train the retriever, and return what each training graph retrieves among the others.
@@ -99,23 +117,43 @@ class Corpus(nn.Module):
         return self._strongest(candidates, terms, settings.retrieved)
 
     def find(self, graphs: Encoded, ids: list[str], count: int) -> Matches:
-        """`count` matches for each of `graphs`. With its own id in `ids`, none matches itself."""
-        itself = torch.from_numpy(self._own_rows(graphs, ids)).to(self.y.device)
-        queries = self.retriever.index(graphs, self.y.device)
-        candidates, terms = self._search(queries, itself, count)
+        """`count` matches for each of `graphs`. With its own id in `ids`, none matches itself.
+
+        The last search is remembered, since answers and their matches are often asked in turn.
+        """
+        own_rows = self._own_rows(graphs, ids)
+        key = _digest(
+            *vars(graphs).values(), own_rows, np.array(max(count, self.settings.shortlist))
+        )
+        last = self._last_search
+        if last is None or last[0] != key:
+            itself = torch.from_numpy(own_rows).to(self.y.device)
+            last = self._last_search = (key, *self._search(self.describe(graphs), itself, count))
+        _, candidates, terms = last
         return self._strongest(candidates, terms, count)
+
+    def describe(self, graphs: Encoded) -> Index:
+        """The index of `graphs`."""
+        index = self.retriever.index(graphs, self.y.device)
+        if self._sketches:
+            index.sketches = self._sketches(graphs)
+            # Sets of mere types all look alike to the retriever's vectors, as molecules' do.
+            if self._has_types_alone:
+                weighted = [_SKETCH_WEIGHT * sketch for sketch in index.sketches]
+                index.vectors = torch.cat([index.vectors, *weighted], dim=1)
+        return index
 
     def index(self) -> Index:
         """The training graphs' index, which is made when first needed."""
         if self._index is None or self._index.vectors.device != self.y.device:
-            self._index = self.retriever.index(self.graphs, self.y.device)
+            self._index = self.describe(self.graphs)
         return self._index
 
     def rest(self) -> None:
-        """Hold nothing on a GPU."""
+        """Hold nothing on a GPU, once the module is moved."""
+        self._last_search = None
         if self.y.is_cuda:
             self._index = None
-        self.cpu()
 
     def _pretrain(self, seed: int) -> Steps[dict[str, Tensor]]:
         retriever = StructureRetriever(self.settings.aligned_edges).to(self.y.device)
@@ -125,11 +163,16 @@ class Corpus(nn.Module):
 
     def _own_rows(self, graphs: Encoded, ids: list[str]) -> np.ndarray:
         """Each graph's row here, or -1. An id alone proves nothing: every list counts from 0."""
-        own_rows = pd.Index(self.ids).get_indexer(ids)
-        for row in np.flatnonzero(own_rows >= 0).tolist():
-            pairs = zip(graphs.one(row), self.graphs.one(own_rows[row]))
-            if not all(np.array_equal(asked, kept) for asked, kept in pairs):
-                own_rows[row] = -1
+        spellings = [ids]
+        if self.ids_may_lag:
+            spellings.append([str(int(each) - 1) if each.isdecimal() else each for each in ids])
+        own_rows = np.full(len(ids), -1)
+        for spelling in spellings:
+            candidates = pd.Index(self.ids).get_indexer(spelling)
+            for row in np.flatnonzero((candidates >= 0) & (own_rows < 0)).tolist():
+                pairs = zip(graphs.one(row), self.graphs.one(candidates[row]))
+                if all(np.array_equal(asked, kept) for asked, kept in pairs):
+                    own_rows[row] = candidates[row]
         return own_rows
 
     def _log_class_sizes(self) -> Tensor:
@@ -148,6 +191,14 @@ class Corpus(nn.Module):
         distances = self.retriever.distance(terms)
         bias = self.hubness_correction - self.settings.vote_rarity * self._log_class_sizes()
         strengths, chosen = (bias[candidates] - distances).topk(min(count, distances.shape[1]))
+        nearest = distances.amin(dim=1)
         distances, nearest_first = distances.gather(1, chosen).sort(dim=1, stable=True)
         rows = candidates.gather(1, chosen).gather(1, nearest_first)
-        return Matches(rows, distances, strengths.gather(1, nearest_first).softmax(dim=1))
+        return Matches(rows, distances, strengths.gather(1, nearest_first).softmax(dim=1), nearest)
+
+
+def _digest(*arrays: np.ndarray) -> bytes:
+    digest = hashlib.sha256(repr([array.shape for array in arrays]).encode())
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.digest()

@@ -1,7 +1,7 @@
 """What both retrievers share: a shortlist by vector search, and then alignment in blocks."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor, nn
@@ -24,12 +24,14 @@ class Index:
         nodes: Each graph's nodes.
         vectors: [graphs, d], whose Euclidean distances make the shortlist.
         summaries: [graphs, d], whatever else the retriever compares.
+        sketches: [graphs, d] for each profile that the distance has a term for.
     """
 
     edges: Sets
     nodes: Sets
     vectors: Tensor
     summaries: Tensor
+    sketches: list[Tensor] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.vectors)

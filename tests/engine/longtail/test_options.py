@@ -18,7 +18,7 @@ from tests.support.needs import QUICK_RAHNET
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"retrieved": 0, "vote": True}, "nothing can vote"),
+        ({"retrieved": 0, "vote": True}, "vote needs the training graphs"),
         ({"retrieved": 0, "retrieval_weight": 0.7}, "no effect with retrieved: 0"),
         ({"retrieved": 20, "shortlist": 5}, "cannot hold"),
         ({"contrast": "plain", "alpha": 0.5}, "no effect with contrast: plain"),
@@ -37,7 +37,7 @@ def test_a_models_own_settings_are_accepted_again():
 
 
 def test_members_are_cut_for_a_large_set_only_if_they_were_not_asked_for(parts, write):
-    recipe = write("small.yaml", "ensemble_limit: 10\nsteps: 1\nclassifier_steps: 0")
+    recipe = write("small.yaml", "ensemble_room: 10\nsteps: 1\nclassifier_steps: 0")
     assert len(RAHNet(recipe).fit(parts[0]).network.networks) == 1
     assert len(RAHNet(recipe, members=2).fit(parts[0]).network.networks) == 2
 
@@ -67,7 +67,7 @@ def test_a_featureless_model_refuses_features(parts):
         shape.graph["label"] = label
     model = RAHNet(**QUICK_RAHNET | {"steps": 1}).fit(shapes)
     model.check_fits(engine.load_graphs(shapes))
-    with pytest.raises(InputError, match="without node features"):
+    with pytest.raises(InputError, match="0 features a row, and this data has 3"):
         model.check_fits(parts[1])
 
 

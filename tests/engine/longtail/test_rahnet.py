@@ -74,7 +74,7 @@ def paper(parts):
 def test_only_other_training_graphs_are_retrieved(request, parts, which):
     model, train = request.getfixturevalue(which), parts[0]
     found = model.retrieve(train, 100)
-    assert list(found.columns) == ["id", "rank", "match_id", "match_label", "distance"]
+    assert list(found.columns[:5]) == ["id", "rank", "match_id", "match_label", "distance"]
     assert len(found) == len(train) * (len(train) - 1)
     assert (found["id"] != found["match_id"]).all()
     assert (found["match_label"] == found["match_id"].map(train.labels)).all()
@@ -114,7 +114,6 @@ def test_the_graphs_shown_are_the_ones_that_vote(rahnet, parts):
         rahnet.predict_proba(one) / rahnet.predict_proba(one, retrieval=False)
     ).to_numpy()[0]
     assert np.corrcoef(shift, np.log(votes + 0.01))[0, 1] > 0.999
-    assert sum(match.attention for match in matches) == pytest.approx(1)
     assert all(
         0 <= match.drawing.partners.min() <= match.drawing.partners.max() < len(query.edges)
         for match in matches
@@ -125,9 +124,9 @@ def test_the_graphs_shown_are_the_ones_that_vote(rahnet, parts):
 def test_types_alone_can_carry_the_class(where):
     def typed(name):
         network = nx.cycle_graph(5)
-        (nx.set_node_attributes if where == "node" else nx.set_edge_attributes)(
-            network, name, "kind"
-        )
+        items = network.nodes if where == "node" else network.edges
+        for number, item in enumerate(items):
+            items[item]["kind"] = name if number else "c"
         network.graph["label"] = name
         return network
 

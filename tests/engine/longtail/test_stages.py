@@ -47,9 +47,12 @@ def test_stage_two_retrains_the_classifier_and_leaves_the_encoder(trained, parts
     stage_one = RAHNet(device="cpu", members=1, steps=60, classifier_steps=0).fit(parts[0])
     assert torch.equal(trained.embed(parts[1]), stage_one.embed(parts[1]))
     assert turned(trained, stage_one, "classifier.weight") > 0.01
-    before, after = trained.weight_norms()
-    assert before == pytest.approx(stage_one.weight_norms()[1])
-    assert after.max() <= trained.settings.max_norm + 1e-6
+    assert trained.weight_norms()[0] == pytest.approx(stage_one.weight_norms()[1])
+
+
+def test_stage_two_borrows_from_the_matches(trained, parts):
+    alone = RAHNet(device="cpu", members=1, steps=60, borrowed_spread=1e-9).fit(parts[0])
+    assert turned(trained, alone, "classifier.weight") > 1e-3
 
 
 def test_the_loss_of_stage_one_is_its_equation(parts):
@@ -59,7 +62,7 @@ def test_the_loss_of_stage_one_is_its_equation(parts):
     y = torch.from_numpy(parts[0].targets(list(parts[0].class_sizes())))
     matches = torch.randint(len(y), (len(y), settings.retrieved))
     network = Network(graphs, 4, settings).eval()
-    stage = StageOne(network, TrainingSet(graphs, y, torch.ones(3), matches), settings)
+    stage = StageOne(network, TrainingSet(graphs, y, torch.arange(3), matches), settings)
     with torch.no_grad():
         terms = stage.losses(graphs.batch(torch.arange(len(y)).numpy()))
 
