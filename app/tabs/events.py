@@ -33,12 +33,14 @@ class TabState(BaseModel):
         reading: Changes when that dataset's files are read in another way.
         unfolded: The sections that are open, such as "upload" or "curves".
         drawn: For each part of the page, a digest of what the browser has.
+        asked: The open question about how to read an upload.
     """
 
     dataset: str | None = None
     reading: str = ""
     unfolded: set[str] = set()
     drawn: dict[str, str] = {}
+    asked: dict[str, Any] | None = None
 
 
 S = TypeVar("S", bound=TabState)

@@ -36,7 +36,12 @@ def read_sources(
         data = _from_arrays(networks[0], len(sources) + len(node_tables), labels, reading)
     else:
         name = name_of((sources or node_tables)[0])
-        data = _from_tables(name, contents, node_tables, labels, reading)
+        try:
+            data = _from_tables(name, contents, node_tables, labels, reading)
+        except InputError as error:
+            # A wrong guess may be the cause, and with the first rows a person can overrule it.
+            vars(error)["preview"] = reading.report.preview
+            raise
     reading.close()
     return data
 

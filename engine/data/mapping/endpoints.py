@@ -89,7 +89,8 @@ def _by_evidence(
     }
     best = max(points.values(), default=0)
     winners = [pair for pair in points if points[pair] == best]
-    if len(winners) == 1 and (best >= _STRONG or (must_be_edges and len(points) == 1)):
+    close = [pair for pair in points if points[pair] >= max(_STRONG, best - _WEAK)]
+    if len(winners) == 1 and (len(close) == 1 or (must_be_edges and len(points) == 1)):
         first, second = winners[0]
         return (second, first) if are_paired(second, first) else (first, second)
     # Many columns that are all alike are the answers of a survey, or the pixels of a picture.
@@ -209,7 +210,8 @@ class _Evidence:
             return 0
         if not a.is_numeric:
             return _STRONG
-        return _FAIR if shared >= 0.5 else _WEAK
+        are_counts = max(len(a.values), len(b.values)) < min(10, len(a.head) / 3)
+        return _FAIR if shared >= 0.5 and not are_counts else _WEAK
 
     def _names(self, a: _Column, b: _Column) -> int:
         if self.is_unnamed:
@@ -229,6 +231,9 @@ class _Evidence:
         """By custom the ends come first, in a table that has little else."""
         if a is not self.columns[0] or b is not self.columns[1] or self.width > _NARROW:
             return 0
+        texts = [column for column in self.columns if not column.is_numeric]
+        if not _shared(a, b) and any(_shared(*pair) for pair in combinations(texts, 2)):
+            return 0  # as in `ann knows bob`
         if self.is_unnamed:
             return _STRONG if a.name in self.table.columns[:2] else _WEAK
         if self.width > 3:

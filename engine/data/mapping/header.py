@@ -76,9 +76,8 @@ class Row:
             return False
         if self._is_named():
             return True
-        if self.is_numbers or self._is_spelled_like_the_rest():
-            return False
-        return None
+        has_value = any(_VALUE.fullmatch(value) for value in self.filled)
+        return False if has_value or self._is_spelled_like_the_rest() else None
 
     def _has_blank_corner(self) -> bool:
         """R and pandas leave the header of their row names blank."""

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.core.errors import InputError, listing
 from engine.data import headers
 from engine.data.mapping.header import Row
+from engine.data.mapping.names import are_paired, names_a_node
 from engine.data.mapping.options import Reading
 from engine.data.mapping.record import Layout
 from engine.data.readers.contents import Grid, Table, unique_names
@@ -151,8 +152,10 @@ def _names_in_comment(grid: Grid, cells: pd.DataFrame) -> list[str] | None:
         return None
     separator = None if grid.delimiter in (" ", "\t") else grid.delimiter
     names = [name.strip() for name in grid.comments[-1].lstrip("#% ").split(separator)]
-    is_named = any(headers.plain(name) in headers.KNOWN for name in names[:2])
-    return names if is_named and len(names) == cells.shape[1] else None
+    if len(names) != cells.shape[1] or len(names) < 2:
+        return None
+    is_named = headers.plain(names[0]) in headers.KNOWN or are_paired(*names[:2])
+    return names if is_named or all(map(names_a_node, names[:2])) else None
 
 
 def _has_header(

@@ -28,6 +28,7 @@ class Preview(BaseModel):
     name: str
     columns: list[str]
     rows: list[list[str]]
+    has_header: bool = True
 
     @classmethod
     def of(cls, table: Table) -> "Preview":
@@ -35,7 +36,9 @@ class Preview(BaseModel):
         start = table.frame.head(_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
         cells = [as_text(values).str[:_PREVIEW_CHARACTERS].tolist() for _, values in start.items()]
         rows = [list(row) for row in zip(*cells)]
-        return cls(name=table.name, columns=list(start.columns), rows=rows)
+        return cls(
+            name=table.name, columns=list(start.columns), rows=rows, has_header=table.has_header
+        )
 
 
 class Question(BaseModel):
@@ -58,7 +61,7 @@ class AmbiguousInput(InputError):
     """A file could be read in several ways. `question` says which, and the message how to choose."""
 
     def __init__(self, question: Question) -> None:
-        examples = [*question.candidates, "…", "…"]
+        examples = [*question.candidates, "a column", "another"]
         super().__init__(f"{question.text} {_HOW_TO_ANSWER[question.option].format(*examples)}")
         self.question = question
 

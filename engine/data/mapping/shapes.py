@@ -45,7 +45,11 @@ def smiles_column(table: Table) -> str | None:
             return str(column)
         texts = distinct_text(values)
         are_molecules = texts.map(_SMILES.fullmatch).notna().mean() > 0.9
-        if len(texts) > 2 and are_molecules and texts.str.contains(r"[(=]|c\d").mean() > 0.3:
+        if (
+            len(texts) > 2
+            and are_molecules
+            and texts.str.contains(r"[(=]|1.+1.*[A-Za-z]|[A-Za-z]1[A-Za-z]+1").mean() > 0.3
+        ):
             return str(column)
     return None
 

@@ -10,9 +10,9 @@ import pytest
 import torch
 
 import engine
-from engine.data import catalog
+from engine.data import catalog, download
 from engine.training.progress import finish
-from tests.support.loopback import Loopback
+from tests.support.loopback import HANG, Loopback
 
 TAIL = Path(__file__).parent / "awkward" / "TAIL"
 
@@ -122,15 +122,39 @@ def test_a_download_shows_progress_and_happens_once():
     assert len(catalog.read(entry(server), folder)) == 3
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [None, (404, b"", {}), (200, archive()[:100], {"Content-Length": 9999}), (200, b"<html>", {})],
-    ids=["dropped", "missing", "cut", "wrong"],
-)
-def test_a_failed_download_leaves_nothing_and_says_where_files_go(answer):
+PAGE = b"<!DOCTYPE html><html><body>Sign in</body></html>"
+FAILURES = {
+    "dropped": None,
+    "hangs": HANG,
+    "refused": (403, b"", {}),
+    "missing": (404, b"", {}),
+    "fails": (503, b"", {}),
+    "cut": (200, archive()[:100], {"Content-Length": 9999}),
+    "web page": (200, PAGE, {}),
+    "no zip": (200, b"Try later", {}),
+}
+
+
+@pytest.mark.parametrize("answer", FAILURES.values(), ids=FAILURES)
+def test_a_failed_download_leaves_nothing_and_says_where_files_go(answer, monkeypatch):
+    monkeypatch.setattr(download, "SILENT_SECONDS", 1 if answer is HANG else 30)
     with (
         Loopback(lambda request: answer) as server,
         pytest.raises(engine.InputError, match=r"by hand and put TAIL_A.txt in .*raw"),
     ):
         finish(catalog.fetch(entry(server)))
     assert [path for path in Path(os.environ["GRAPHSHOT_HOME"]).rglob("*") if path.is_file()] == []
+
+
+def test_what_is_no_dataset_is_never_cached_and_a_cached_web_page_is_replaced(tmp_path):
+    np.savez(tmp_path / "g.npz", edge_index=[[0], [1]])
+    answers = [PAGE, b"Too many requests", (tmp_path / "g.npz").read_bytes()]
+    with Loopback(lambda request: (200, answers.pop(0), {})) as server:
+        entry = dataclasses.replace(catalog.ENTRIES["CS"], name="G", base=f"{server.url}/")
+        for cause in ("a web page came", "cannot be read"):
+            with pytest.raises(engine.InputError, match=cause):
+                finish(catalog.fetch(entry))
+        cached = Path(os.environ["GRAPHSHOT_HOME"], "datasets/G/raw", entry.files[0])
+        cached.parent.mkdir(parents=True)
+        cached.write_bytes(PAGE)
+        assert catalog.read(entry, finish(catalog.fetch(entry))).num_edges == 1

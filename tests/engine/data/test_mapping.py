@@ -21,7 +21,13 @@ def rows(header, pattern):
     """A line for each of `PAIRS`: a and b are names, i and j numbers, and n the row's number."""
     lines = [
         pattern.format(
-            a=NAMES[i], b=NAMES[j], i=i + 1, j=j + 1, n=n + 1, w=n * 7 % 5 + 1, t=1600000000 + 97 * n
+            a=NAMES[i],
+            b=NAMES[j],
+            i=i + 1,
+            j=j + 1,
+            n=n + 1,
+            w=n * 7 % 5 + 1,
+            t=1600000000 + 97 * n,
         )
         for n, (i, j) in enumerate(PAIRS)
     ]
@@ -46,7 +52,7 @@ def links(graph):
         ("ref,date,amount,payer,payee\n", "R{n},2024-01-0{w},{w}.20,{a},{b}"),
         ("step,type,amount,nameOrig,nameDest,isFraud\n", "{w},CASH,{w}.5,{a},{b},0"),
         ("Nr;Von;Nach;Betrag\n", "{n};{a};{b};{w},50"),
-        ("call,who,whom,note\n", "c{n},{a},{b},call number {n} was about the same old thing"),
+        ("call,caller,callee,note\n", "c{n},{a},{b},call number {n} was about the same old thing"),
         ("payee,payer\n", "{b},{a}"),
         ("#payer,payee\n", "{a},{b}"),
         ("#made by hand, in May\n#second, line\n", "{a},{b}"),
@@ -190,7 +196,9 @@ def test_an_adjacency_matrix_with_or_without_names(write, text):
 
 
 def test_incidence_matrices_of_both_sorts(write):
-    by_edge = engine.load_graph(write("m.csv", ",e1,e2,e3\na,-1,0,1\nb,1,-1,0\nc,0,1,-1\nd,0,0,0\n"))
+    by_edge = engine.load_graph(
+        write("m.csv", ",e1,e2,e3\na,-1,0,1\nb,1,-1,0\nc,0,1,-1\nd,0,0,0\n")
+    )
     assert (links(by_edge), len(by_edge)) == ([("a", "b"), ("b", "c"), ("c", "a")], 4)
     by_event = engine.load_graph(write("m.csv", ",gala,fair\nann,1,1\nbob,1,0\ncy,1,0\ndi,0,0\n"))
     assert (len(by_event), by_event.num_edges) == (6, 4)
@@ -282,7 +290,7 @@ def test_the_id_is_the_column_that_matches_and_not_the_row_number(write):
     assert by_row.labels == {"0": "x", "1": "y", "2": "y"}
 
 
-def staff(size=300, **columns):
+def staff(size=300, /, **columns):
     y = np.arange(size) % 3
     frame = pd.DataFrame({"id": range(size), "age": RANDOM.integers(20, 60, size)})
     frame = frame.assign(**{name: make(y) for name, make in columns.items()})
@@ -304,7 +312,9 @@ def test_the_class_under_another_spelling_is_left_out_and_a_strong_feature_stays
     graph = engine.load_graph(edges, nodes)
     assert graph.attributes.columns(*FEATURE_ROLES) == ["age", "strong"]
     assert "'code' is left out" in str(graph.report)
-    assert engine.load_graph(edges, nodes, roles={"code": "number"}).report.roles["code"] == "number"
+    assert (
+        engine.load_graph(edges, nodes, roles={"code": "number"}).report.roles["code"] == "number"
+    )
 
 
 def test_a_column_that_answers_the_given_labels_is_left_out_unless_chance_explains_it():
