@@ -184,7 +184,7 @@ class Visitor:
         answer = self._post(endpoint, [self.key, *files], message)
         if "event_id" in answer:
             answer = self._outcome(answer["event_id"])
-        shown = {}
+        shown: dict[str, Any] = {}
         for component, value in zip(endpoint["outputs"], answer["data"]):
             if isinstance(value, str):
                 shown[self.names[component]] = value

@@ -83,7 +83,7 @@ def use_model(workspace: Workspace, dataset: Dataset, name: str) -> None:
         if isinstance(model, COLA) != (dataset.kind == "nodes"):
             raise InputError(f"{dataset.title} needs a {METHODS[dataset.kind]} model, not {name}.")
         try:
-            model.check_fits(shared.data(dataset))  # type: ignore[arg-type]
+            model.check_fits(shared.data(dataset))
         except InputError as error:
             raise InputError(f"{name} does not fit {dataset.title}. {error}") from error
     workspace.use_model(dataset, name)

@@ -20,7 +20,7 @@ from app.widgets.components import panel, plots
 _POLL = 500  # milliseconds
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
     """A job, with what it is about.
 
@@ -88,7 +88,9 @@ def draw(event: Event, subject: str | None, with_curves: bool = True) -> Shown:
     run = active or own
     if active:
         event.again = _POLL
-    records = own.job.curves if own and own is run and not own.job.stopped.is_set() else []
+    records = []
+    if own is not None and active in (None, own) and not own.job.stopped.is_set():
+        records = own.job.curves
     strip = render(
         "status",
         run=run,

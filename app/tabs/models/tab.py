@@ -43,7 +43,7 @@ def _listed(name: str, folder: Path, workspace: Workspace) -> Listed:
     row = Listed(name, time.strftime("%Y-%m-%d %H:%M", saved), used_for)
     try:
         config = checkpoint.read_config(folder)
-        scores = [f"{score:.1f} {measure}" for measure, score in config["scores"].items()]
+        scores = [f"{measure}: {score:.1f}" for measure, score in config["scores"].items()]
         row.trained_on, row.recipe, row.seed = (
             config["trained_on"],
             config["recipe"],

@@ -17,7 +17,7 @@ class TableQuery(BaseModel):
         sort: The key of a column, or empty for the data's own order.
     """
 
-    search: str = Field("", max_length=200)
+    search: str = Field(default="", max_length=200)
     name: str = ""
     band: str = "any"
     sort: str = ""

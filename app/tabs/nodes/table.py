@@ -36,7 +36,7 @@ CONFIDENCE_BANDS = {
 
 @dataclass
 class Row:
-    """A node in the table. `confidence` is `None` for a given label, and where there is no class."""
+    """A node in the table. `confidence` is `None` unless its class is predicted."""
 
     link: card.Link
     id: str
