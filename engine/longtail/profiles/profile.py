@@ -59,6 +59,10 @@ class Profile(nn.Module, ABC):
     def sketch(self, vectors: Tensor) -> Tensor:
         """Short unit vectors, which are near each other where the kernel of `vectors` is high."""
 
+    def sketch_all(self, graphs: Encoded) -> Tensor:
+        """The sketches [graphs, d] of any number of `graphs`, a pass at a time."""
+        return torch.cat([self.sketch(self(graphs.take(rows))) for rows in graphs.passes()])
+
 
 class Subtrees(Profile):
     """The roots of the subtree counts, under Tanimoto's kernel k = a · b / (a² + b² − a · b)."""

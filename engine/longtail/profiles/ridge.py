@@ -92,10 +92,7 @@ class ProfileClassifiers(nn.Module):
 
     def sketches(self, graphs: Encoded) -> list[Tensor]:
         """Each profile's short unit vectors [graphs, d] for `graphs`, for the retriever."""
-        parts = [graphs.take(rows) for rows in graphs.passes()]
-        return [
-            torch.cat([profile.sketch(profile(part)) for part in parts]) for profile in self._each()
-        ]
+        return [profile.sketch_all(graphs) for profile in self._each()]
 
     def rest(self) -> None:
         """Hold nothing on a GPU, once the module is moved."""

@@ -139,6 +139,12 @@ class AttributeRetriever(Retriever):
         nearest = self.distance(terms).topk(count, largest=False).values
         return self.hub_weight * nearest.mean(dim=1)
 
+    def set_units(self, terms: Tensor) -> None:
+        """Make each term's unit its spread in a shortlist, from `terms` [graphs, count, terms]."""
+        deviations = terms - terms.mean(dim=1, keepdim=True)
+        spread = deviations.square().mean(dim=(0, 1)).sqrt()
+        self.units.copy_(torch.where(spread > _LEAST_UNIT, spread, 1))
+
     def learn(self, candidates: Tensor, terms: Tensor, y: Tensor, steps: int) -> Steps[None]:
         """Neighbourhood components analysis (Goldberger et al. 2004), with the classes balanced:
 
@@ -151,10 +157,7 @@ class AttributeRetriever(Retriever):
             y: [graphs], class numbers.
             steps: Steps of Adam.
         """
-        deviations = terms - terms.mean(dim=1, keepdim=True)
-        spread = deviations.square().mean(dim=(0, 1)).sqrt()
-        self.units.copy_(torch.where(spread > _LEAST_UNIT, spread, 1))
-
+        self.set_units(terms)
         sizes = torch.bincount(y).float()
         same_class = (y[candidates] == y[:, None]).float()
         has_a_right_match = same_class.amax(dim=1)

@@ -14,7 +14,7 @@ from engine.longtail.profiles.ridge import ProfileClassifiers
 from engine.longtail.retrieval.attributes import AttributeRetriever
 from engine.longtail.retrieval.isonet import StructureRetriever
 from engine.longtail.retrieval.pretraining import pretrain
-from engine.longtail.retrieval.retriever import Index, Retriever
+from engine.longtail.retrieval.retriever import Index, Retriever, with_sketches
 from engine.longtail.retrieval.subgraphs import matching_set
 from engine.longtail.settings import RahnetSettings
 from engine.training.progress import Progress, Steps
@@ -22,7 +22,6 @@ from engine.training.seeding import seeded
 
 # The weights of structure retrievers, by their steps and their size.
 Pretrained = dict[tuple[int, int], dict[str, Tensor]]
-_SKETCH_WEIGHT = 0.5  # in the shortlist, beside the retriever's own vectors
 
 
 @dataclass
@@ -135,13 +134,9 @@ class Corpus(nn.Module):
     def describe(self, graphs: Encoded) -> Index:
         """The index of `graphs`."""
         index = self.retriever.index(graphs, self.y.device)
-        if self._sketches:
-            index.sketches = self._sketches(graphs)
-            # Sets of mere types all look alike to the retriever's vectors, as molecules' do.
-            if self._has_types_alone:
-                weighted = [_SKETCH_WEIGHT * sketch for sketch in index.sketches]
-                index.vectors = torch.cat([index.vectors, *weighted], dim=1)
-        return index
+        if self._sketches is None:
+            return index
+        return with_sketches(index, self._sketches(graphs), self._has_types_alone)
 
     def index(self) -> Index:
         """The training graphs' index, which is made when first needed."""

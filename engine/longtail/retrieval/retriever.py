@@ -1,7 +1,7 @@
 """What both retrievers share: a shortlist by vector search, and then alignment in blocks."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,7 @@ from engine.numerics.neighbours import most_similar
 # Pairs of elements aligned at a time. On a CPU they should stay in the cache.
 _CPU_BLOCK = 2**20
 _CUDA_BLOCK = 2**26
+_SKETCH_WEIGHT = 0.5  # in the shortlist, beside the retriever's own vectors
 
 
 @dataclass
@@ -35,6 +36,17 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.vectors)
+
+
+def with_sketches(index: Index, sketches: list[Tensor], has_types_alone: bool) -> Index:
+    """`index` with the `sketches` of its graphs' profiles.
+
+    Where nodes have types and no measurements, as atoms do, all sets look much alike to the
+    retriever's own vectors. So there the sketches join the shortlist too.
+    """
+    shortlisting = [_SKETCH_WEIGHT * sketch for sketch in sketches] if has_types_alone else []
+    vectors = torch.cat([index.vectors, *shortlisting], dim=1)
+    return replace(index, vectors=vectors, sketches=sketches)
 
 
 class Retriever(nn.Module, ABC):
