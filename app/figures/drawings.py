@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from markupsafe import Markup
 
 from app.figures.theme import GREY, Figure, colour, figure, segments
 from engine.longtail.explain import Drawing
@@ -17,17 +18,21 @@ _MOST_IN_THUMBNAIL = 1_000  # nodes, and edges
 
 @dataclass
 class Thumbnail:
-    """SVG paths in a box of 100 by 100, and the width to stroke the edges with."""
+    """SVG paths in a box of 100 by 100, and the width to stroke the edges with.
+
+    A molecule has its structural `formula`, a whole SVG element, to show in their place.
+    """
 
     edges: str
     nodes: str
     width: float
+    formula: Markup | None = None
 
 
 def thumbnail(graph: Drawing) -> Thumbnail:
     """`graph`, centred and scaled to the box."""
-    if not len(graph.positions):
-        return Thumbnail("", "", 1)
+    if graph.svg or not len(graph.positions):
+        return Thumbnail("", "", 1, Markup(graph.svg or ""))  # RDKit draws text as paths
     low, high = graph.positions.min(0), graph.positions.max(0)
     scale = (_BOX - 2 * _MARGIN) / ((high - low).max() or 1)
     upright = (graph.positions - (low + high) / 2) * [scale, -scale]
@@ -55,6 +60,8 @@ def drawing(graph: Drawing, query: Drawing, title: str, notes: list[str], shade:
         notes: Lines shown below it.
         shade: The colour of its class.
     """
+    if graph.svg:
+        return figure([], title) | {"svg": graph.svg, "notes": notes, "colour": shade}
     slots = np.append(edge_colours(query), -1)[graph.partners]  # -1 where none is aligned
     width = 3 if len(graph.edges) < _FEW_EDGES else 1.5
     traces: list[dict] = []

@@ -49,7 +49,7 @@ def figure(
     """A figure of `traces`, `height` pixels high, with changes to Plotly's `layout`.
 
     `title` is plain text, shown above it. plots.js also reads the keys "notes" (lines of plain
-    text below it), "colour" (of its top edge) and "clickable".
+    text below it), "colour" (of its top edge), "clickable", and "svg" (shown in its place).
     """
     axis = {"gridcolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
     base = {

@@ -42,6 +42,11 @@ function drawFigure(figure, { card, caption, plot, notes }) {
   caption.textContent = figure.title;
   notes.textContent = (figure.notes ?? []).join("\n");
   card.style.borderTopColor = figure.colour ?? "";
+  if (figure.svg || plot.firstChild?.nodeName === "svg") {
+    Plotly.purge(plot);
+    plot.innerHTML = figure.svg ?? "";
+  }
+  if (figure.svg) return;
   if (!hasWebGL) for (const trace of figure.data) trace.type = trace.type.replace(/gl$/, "");
   const layout = {
     ...figure.layout,

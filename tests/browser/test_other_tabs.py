@@ -36,7 +36,7 @@ def test_train_inspect_and_classify_on_letter_high(visit, public_data, tmp_path)
     caption = page.locator("#rare-evidence figcaption").first
     expect(caption).to_have_text(thumbnail.get_attribute("title"))
     expect(page.locator("#rare-evidence small").nth(1)).to_contain_text(
-        re.compile(r"distance [\d.]+\s+attention \d+%, vote \d+%")
+        re.compile(r"likeness \d+ of 100, vote \d+%")
     )
 
     stroke = {"A": "1, 2", "graph_indicator": "1\n1", "node_attributes": "1.5, 0.6\n1.5, 2.8"}

@@ -57,7 +57,8 @@ def _classify(event: RareEvent) -> None:
 def _export(event: RareEvent, what: str) -> None:
     found, ending = inspection_as_seen(event), chosen_format(event, TABLE_FORMATS)
     graphs = engine.load_graphs(shared.data(event.dataset))
-    table = found.model.predict(graphs) if what == "classes" else found.model.retrieve(graphs)
+    answers = found.model.answer(graphs)
+    table = answers.table() if what == "classes" else answers.voters()
     path = event.offer(event.dataset.title, found.name, what, ending=ending)
     report_shielded(event, engine.write_table(table, path))
 

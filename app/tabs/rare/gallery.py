@@ -10,11 +10,11 @@ from app.state import shared
 from app.state.dataset import Dataset
 from app.tabs.events import Action
 from app.tabs.paging import Page, turned
-from app.tabs.rare.inspection import Gallery, Inspection, inspect
+from app.tabs.rare.inspection import UNREADABLE, Gallery, Inspection, inspect
 from app.tabs.rare.state import RareEvent, RareState
 from app.templates import render
 from engine import InputError
-from engine.longtail.explain import draw_graph, explain
+from engine.longtail.explain import draw_graph, explain_answer
 
 _THUMBNAILS = 12
 
@@ -78,25 +78,22 @@ def chooser(dataset: Dataset, found: Inspection, state: RareState, choice: Choic
 
 def evidence(found: Inspection, choice: Choice) -> list[Figure]:
     """The chosen graph, then the training graphs that were retrieved for it."""
-    model, graphs = found.model, choice.gallery.graphs
-    if model.settings.retrieved:
-        query, matches = explain(model, graphs, choice.row)
-    else:
-        query, matches = draw_graph(model, graphs, choice.row), []
-    answer = choice.gallery.answers.iloc[choice.row]
+    graphs, answer = choice.gallery.graphs, choice.gallery.answers.iloc[choice.row]
+    explanation = explain_answer(found.model, graphs, choice.row)
     notes = [f"predicted {answer['label']}, {answer['confidence']:.0%}"]
+    if answer["label"] == UNREADABLE:
+        notes = ["it could not be read"]
     if answer["id"] in graphs.labels:
         notes.append(f"true class {answer['truth']}")
     if answer["trained_on"]:
         notes.append("the model was trained on it")
-    shade = found.colour_of(answer["label"])
+    if explanation.is_unfamiliar:
+        notes.append("unlike the training graphs")
+    query, shade = explanation.drawing, found.colour_of(answer["label"])
     figures = [drawing(query, query, f"Graph {answer['id']}", notes, shade)]
-    for rank, match in enumerate(matches, 1):
+    for rank, match in enumerate(explanation.matches, 1):
         vote = "" if match.vote is None else f", vote {match.vote:.0%}"
-        notes = [
-            f"graph {match.id}",
-            f"likeness {match.likeness:.0f} of 100{vote}",
-        ]
+        notes = [f"graph {match.id}", f"likeness {match.likeness:.0f} of 100{vote}"]
         title = f"{rank}. Class {match.label}"
         figures.append(drawing(match.drawing, query, title, notes, found.colour_of(match.label)))
     return figures

@@ -15,6 +15,7 @@ from engine import Graphs, InputError, RAHNet
 from engine.longtail.evaluate import GraphScores
 from engine.longtail.experiment import held_out
 
+UNREADABLE = "(unreadable)"  # in place of the class of a molecule that could not be read
 _MOST_GRAPHS = 3_000  # classified for the page. Downloads have them all.
 _FEWEST_A_CLASS = 20  # in a sample, so that no rare class drops out of the scores
 
@@ -101,9 +102,13 @@ def _inspect(graphs: Graphs, folder: Path) -> Inspection:
     new = [row for row, graph in enumerate(graphs.ids) if graph not in graphs.labels]
     if new:
         first = graphs.take(new[:_MOST_GRAPHS])
-        answers = model.predict(first).assign(truth=None, trained_on=False)
+        answers = _predict(model, first).assign(truth=None, trained_on=False)
         galleries["unlabelled"] = Gallery(first, answers.assign(listed=answers["label"]), len(new))
     return Inspection(model, folder.name, galleries, scores, accuracy, test is not None, untested)
+
+
+def _predict(model: RAHNet, graphs: Graphs) -> pd.DataFrame:
+    return model.predict(graphs).fillna({"label": UNREADABLE, "confidence": 0.0})
 
 
 def _labelled_gallery(
@@ -113,7 +118,7 @@ def _labelled_gallery(
     trained_on = np.flatnonzero(graphs.targets(untested) >= 0) if untested else np.zeros(0, int)
     parts = [scores.predictions.assign(trained_on=False)] if scores else []
     if len(trained_on):
-        parts.append(model.predict(graphs.take(trained_on)).assign(trained_on=True))
+        parts.append(_predict(model, graphs.take(trained_on)).assign(trained_on=True))
     answers = pd.concat(parts, ignore_index=True)
     truth = answers["id"].map(graphs.labels)
     shown = graphs.take(pd.Index(graphs.ids).get_indexer(answers["id"]))

@@ -20,7 +20,7 @@ _BYTES_A_CLASS = 200
 
 
 def training_sizes(dataset: Dataset, choice: str) -> dict[str, int]:
-    """Training graphs a class, if `dataset` is split at the imbalance `choice`, with any seed."""
+    """Training graphs a class, if `dataset` is split at the imbalance `choice` with seed 0."""
 
     def count() -> dict[str, int]:
         graphs = engine.load_graphs(shared.data(dataset))
