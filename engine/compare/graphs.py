@@ -12,6 +12,7 @@ from engine.compare.baselines.subtree_kernel import SubtreeKernel
 from engine.compare.plan import Method, Variant
 from engine.compare.results import Run
 from engine.data.collection import Graphs
+from engine.longtail.ensemble import NETWORKS, VOTE
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet
 from engine.longtail.retrieval.corpus import Pretrained
@@ -71,20 +72,33 @@ class GraphTrial:
         run = Run(scores.balanced_accuracy, scores.per_class, more=scores.ranking() | by_shots)
         if isinstance(model, RAHNet):
             run.settings = model.settings.model_dump()
-            run.more |= _retrieval_scores(model, self.test)
+            run.more |= _part_scores(model, self.test)
             if self.inspect:
                 run.details = _details(model, self.train.labelled())
         return run
 
 
-def _retrieval_scores(model: RAHNet, test: Graphs) -> dict[str, float]:
-    scores = {}
-    if model.settings.retrieved:
-        found = model.retrieve(test, min(_JUDGED_MATCHES, model.settings.retrieved))
-        is_right = found["match_label"] == found["id"].map(test.labels)
-        scores["matches of the right class"] = 100 * is_right.mean()
-    if model.settings.vote:
-        scores["without the vote"] = evaluate_graphs(model, test, retrieval=False).balanced_accuracy
+def _part_scores(model: RAHNet, test: Graphs) -> dict[str, float]:
+    """How good the matches are, and the balanced accuracy with parts of the answer left out."""
+    if not model.settings.retrieved:
+        return {}
+    answers = model.answer(test)
+    voters = answers.voters()
+    nearest = voters[voters["rank"] <= _JUDGED_MATCHES]
+    is_right = nearest["match_label"] == nearest["id"].map(test.labels)
+    scores = {"matches of the right class": 100 * is_right.mean()}
+
+    parts = set(answers.points)
+    choices = {
+        "without the vote": parts - {VOTE},
+        "without the profiles": parts & {NETWORKS, VOTE},
+        "networks alone": {NETWORKS},
+    }
+    y = test.targets(model.classes)
+    for name, kept in choices.items():
+        if kept != parts:
+            predicted = np.sum([answers.points[part] for part in kept], axis=0).argmax(axis=1)
+            scores[name] = 100 * pd.Series(predicted == y).groupby(y).mean().mean()
     return scores
 
 
