@@ -64,10 +64,10 @@ def suggest_nodes(
 
 
 def classify_graphs(graphs: str, nodes: str | None = None, model: str | None = None) -> Rows:
-    """Classify every graph: id, label, confidence and its retrieved matches.
+    """Classify every graph: id, label, confidence, novelty and its retrieved matches.
 
     Args:
-        graphs: A zip in the TU format, or an edge table with a graph_id column.
+        graphs: A zip in the TU format, an edge table with a graph_id column, or molecules.
         nodes: A table of node columns, beside an edge table.
         model: A RAHNet model's zip. Without it, one is trained on the graphs that have labels.
     """
@@ -100,12 +100,17 @@ def _train(graphs: Graphs) -> RAHNet:
 
 
 def _classify(model: RAHNet, graphs: Graphs) -> Rows:
+    answers = model.answer(graphs)
     matches: dict[Any, Rows] = {}
-    if model.settings.retrieved:
-        for graph_id, retrieved in model.retrieve(graphs).groupby("id"):
-            matches[graph_id] = retrieved.drop(columns="id").to_dict("records")
-    rows = model.predict(graphs).to_dict("records")
-    return [row | {"matches": matches.get(row["id"], [])} for row in rows]
+    if answers.retrieved:
+        for graph_id, voters in answers.voters().groupby("id"):
+            matches[graph_id] = _records(voters.drop(columns="id"))
+    return [row | {"matches": matches.get(row["id"], [])} for row in _records(answers.own_table())]
+
+
+def _records(table: Any) -> Rows:
+    """The rows of a DataFrame, with `None` for NaN, which JSON lacks."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def _read(kind: Kind, source: str, nodes: str | None) -> Any:

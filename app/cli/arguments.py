@@ -66,7 +66,10 @@ def _predict(command: ArgumentParser) -> None:
     )
     _add_data(command)
     _add_predictions(command)
-    command.add_argument("--matches", metavar="F", help="also write the graphs RAHNet retrieved")
+    command.add_argument("--matches", metavar="F", help="also write RAHNet's matches and votes")
+    command.add_argument(
+        "--rank", metavar="CLASS", help="sort a collection, with the likeliest of this class first"
+    )
     _add_classes(command)
     _add_settings(command, "change one setting of the labeler")
 
@@ -221,8 +224,8 @@ def _add_pairs(group: Any, option: str, shape: str, about: str) -> None:
 
 
 _COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
-    "label": ("classify every node from the labels given", _label),
-    "suggest": ("print the ids of the nodes worth labelling next", _suggest),
+    "label": ("classify every node or graph from the labels given", _label),
+    "suggest": ("print the ids of the nodes or graphs worth labelling next", _suggest),
     "train": ("train COLA on a graph, or RAHNet on a collection", _train),
     "predict": ("classify nodes or graphs with a saved model", _predict),
     "benchmark": ("compare methods, or run an ablation study", _benchmark),

@@ -1,12 +1,13 @@
 """What each command does. Results go to files or standard output, the rest to standard error."""
 
-import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import engine
 from app.cli import deploying, options, outputs
+from app.cli import graphs as of_collections
+from app.cli.outputs import mention_shielded, say
 from engine import COLA, Graph, Graphs, InputError, Labeler, RAHNet
 from engine.api.labeler import split_settings
 from engine.compare.run import benchmark_steps
@@ -26,16 +27,19 @@ _BENCHMARK_OPTIONS = (
 
 
 def label(arguments: Namespace) -> None:
-    """Classify every node from the labels given."""
+    """Classify every node, or every graph of a collection, from the labels given."""
     outputs.check_tables(arguments)
-    _label_nodes(arguments, _one_graph(arguments), _saved_model(arguments))
+    data = _load(arguments)
+    if isinstance(data, Graphs):
+        outputs.check_table_of_graphs(arguments)
+    _label_items(arguments, data, _saved_model(arguments))
 
 
 def suggest(arguments: Namespace) -> None:
-    """Print the ids of the nodes worth labelling next."""
+    """Print the ids of the nodes or graphs worth labelling next."""
     check_arguments(count=arguments.count)
     classes = options.classes(arguments)
-    graph = _one_graph(arguments)
+    graph = _load(arguments)
     # On a dataset whose classes are all known, the question is where labelling would begin.
     starts_afresh = graph.fully_labelled and not arguments.labels
     labels = {} if starts_afresh else graph.labels
@@ -69,10 +73,11 @@ def train(arguments: Namespace) -> None:
     else:
         untrained = _untrained(RAHNet, arguments, changes)
         model = finish_with_bars(train_and_score(untrained, data, arguments.imbalance))
+        say(f"The split was {model.experiment['split']}.")
     model.save(arguments.out)
     for name, score in model.scores.items():
         print(f"{name}: {score:.1f}")
-    _say(f"Saved the model in {arguments.out}.")
+    say(f"Saved the model in {arguments.out}.")
 
 
 def predict(arguments: Namespace) -> None:
@@ -103,33 +108,34 @@ def deploy(arguments: Namespace) -> None:
     deploying.check_hardware(arguments.hardware)
     visibility = "public" if arguments.public else "private"
     hardware = f" on {arguments.hardware}" if arguments.hardware else ""
-    _say(f"These files would go to {space}, a {visibility} Space{hardware}:")
+    say(f"These files would go to {space}, a {visibility} Space{hardware}:")
     print(*deploying.product_files(root), sep="\n")
 
 
 def _predict_nodes(arguments: Namespace, model: COLA) -> None:
-    options.refuse(arguments, ["matches"], "is for a RAHNet model, and this is a COLA model")
+    options.refuse(
+        arguments, ["matches", "rank"], "is for a RAHNet model, and this is a COLA model"
+    )
     graph = _load(arguments)
     if not isinstance(graph, Graph):
         raise InputError("This COLA model labels the nodes of one graph. It takes no collection.")
-    _label_nodes(arguments, graph, model)
+    _label_items(arguments, graph, model)
 
 
 def _predict_graphs(arguments: Namespace, model: RAHNet) -> None:
     reason = "is for a COLA model, and this is a RAHNet model"
     options.refuse(arguments, ["embeddings", "labels", "classes", "set"], reason)
+    outputs.check_table_of_graphs(arguments)
     graphs = _load(arguments)
     if not isinstance(graphs, Graphs):
         raise InputError("This RAHNet model classifies a collection. It takes no single graph.")
-    shielded = engine.write_table(finish_with_bars(model.predict_steps(graphs)), arguments.out)
-    if arguments.matches:
-        shielded += engine.write_table(model.retrieve(graphs), arguments.matches)
-    _say(f"Wrote {len(graphs):,} graphs to {arguments.out}.")
-    _mention_shielded(shielded)
+    of_collections.predict(arguments, model, graphs)
 
 
-def _labeler(arguments: Namespace, graph: Graph, model: COLA | None) -> Labeler:
+def _labeler(arguments: Namespace, graph: Graph | Graphs, model: COLA | None) -> Labeler:
     """The labeler with the saved `model`. Without one, a model is trained unless told not to."""
+    if isinstance(graph, Graphs):
+        return of_collections.labeler(arguments, graph)
     for_model, for_labeler = split_settings(options.changes(arguments))
     NodeLabelerSettings.checked(for_labeler)  # before training, which may be long
     if model is None and not arguments.training_free:
@@ -155,7 +161,7 @@ def _untrained(kind: type[M], arguments: Namespace, changes: dict[str, Any]) -> 
     return kind(**options.given(arguments, "recipe", "seed", "device"), **changes)
 
 
-def _label_nodes(arguments: Namespace, graph: Graph, model: COLA | None) -> None:
+def _label_items(arguments: Namespace, graph: Graph | Graphs, model: COLA | None) -> None:
     classes = options.classes(arguments)
     if not classes:
         _require_labels(graph)
@@ -165,42 +171,21 @@ def _label_nodes(arguments: Namespace, graph: Graph, model: COLA | None) -> None
     if arguments.embeddings:
         engine.export_embeddings(graph, labeler.embeddings(), arguments.embeddings)
     given = len(graph.labels)
-    _say(f"Wrote {given:,} given and {len(graph) - given:,} predicted labels to {arguments.out}.")
-    _mention_shielded(shielded)
+    say(f"Wrote {given:,} given and {len(graph) - given:,} predicted labels to {arguments.out}.")
+    mention_shielded(shielded)
 
 
-def _mention_shielded(cells: int) -> None:
-    if cells:
-        _say(
-            f"{cells:,} cells got a leading ' so that no spreadsheet runs them as formulas. "
-            "An .xlsx or .parquet file keeps them as typed."
-        )
-
-
-def _require_labels(graph: Graph) -> None:
+def _require_labels(graph: Graph | Graphs) -> None:
     classes = len(set(graph.labels.values()))
     if classes < 2:
         raise InputError(
             f"Labels of at least two classes are needed, and {graph.name} has {classes}. "
             "Give them with --labels or --label-column, or name them with --classes. "
-            "'graphshot suggest' says which nodes to label first."
+            "'graphshot suggest' says what to label first."
         )
-
-
-def _one_graph(arguments: Namespace) -> Graph:
-    data = _load(arguments)
-    if not isinstance(data, Graph):
-        raise InputError(
-            f"{data.name} is a collection of graphs. Use 'graphshot train' and 'graphshot predict'."
-        )
-    return data
 
 
 def _load(arguments: Namespace) -> Graph | Graphs:
     data = options.load(arguments)
-    _say(data.report)
+    say(data.report)
     return data
-
-
-def _say(text: object) -> None:
-    print(text, file=sys.stderr)

@@ -1,5 +1,6 @@
-"""Checks on where a command writes. They come before any long work."""
+"""What a command says, and checks on where it writes. Those come before any long work."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -25,6 +26,11 @@ def check_tables(arguments: Namespace) -> None:
             in_use.append(Path(name))
 
 
+def check_table_of_graphs(arguments: Namespace) -> None:
+    """Refuse an `--out` that holds one graph, for the classes of a collection."""
+    check_format(Path(arguments.out), TABLE_FORMATS)
+
+
 def check_benchmark(arguments: Namespace) -> None:
     """Refuse an `--out` whose files would replace an input."""
     out = Path(arguments.out)
@@ -32,6 +38,20 @@ def check_benchmark(arguments: Namespace) -> None:
     in_use = _inputs(arguments)
     for target in output_paths(out):
         _refuse_if_in_use("out", target, in_use)
+
+
+def say(text: object) -> None:
+    """Print `text` on standard error, which leaves standard output to results."""
+    print(text, file=sys.stderr)
+
+
+def mention_shielded(cells: int) -> None:
+    """Say so, if `write_table` had to shield any `cells`."""
+    if cells:
+        say(
+            f"{cells:,} cells got a leading ' so that no spreadsheet runs them as formulas. "
+            "An .xlsx or .parquet file keeps them as typed."
+        )
 
 
 def _inputs(arguments: Namespace) -> list[Path]:

@@ -14,6 +14,7 @@ from engine.core import limits
 from engine.core.errors import InputError
 from engine.data.attributes import Attributes
 from engine.data.classes import class_order
+from engine.data.graph import NEARLY_ALL
 from engine.data.mapping.report import Report
 from engine.numerics.sparse import to_tensor
 
@@ -95,6 +96,11 @@ class Graphs:
             edge_attributes=self.edge_attributes.take(edges),
             attributes=self.attributes.take(picked),
         )
+
+    @property
+    def fully_labelled(self) -> bool:
+        """Whether the labels are the answers, give or take a few gaps, and not a start on them."""
+        return len(self.labels) >= NEARLY_ALL * len(self)
 
     def renumbered(self, first: int) -> "Graphs":
         """The same graphs, with ids that count their rows from `first`."""

@@ -11,6 +11,7 @@ from torch import Tensor
 from engine.core import files
 from engine.data.attributes import as_text
 from engine.data.cells import are_codes, parse_numbers
+from engine.data.collection import Graphs
 from engine.data.graph import Graph
 from engine.data.writers import NOT_XML, TABLE_FORMATS, check_format, write_table
 
@@ -27,12 +28,14 @@ __all__ = [
 GRAPH_FORMATS = (".graphml", ".gexf")
 
 
-def with_columns(graph: Graph, predictions: pd.DataFrame, typed: bool = False) -> pd.DataFrame:
+def with_columns(
+    graph: Graph | Graphs, predictions: pd.DataFrame, typed: bool = False
+) -> pd.DataFrame:
     """Predictions beside the user's own columns.
 
     Args:
-        graph: The graph whose node columns are added. One whose name is taken gets `original_`
-            before it.
+        graph: The graph whose node columns are added, or the collection whose graphs' columns are.
+            One whose name is taken gets `original_` before it.
         predictions: A row for each node, in the graph's order.
         typed: Whether columns of numbers become floats, for a format that has types. Codes such as
             the zip code `01000` stay text.
@@ -54,12 +57,12 @@ def with_columns(graph: Graph, predictions: pd.DataFrame, typed: bool = False) -
 
 
 def export_predictions(
-    graph: Graph, predictions: pd.DataFrame, path: str | os.PathLike[str]
+    graph: Graph | Graphs, predictions: pd.DataFrame, path: str | os.PathLike[str]
 ) -> int:
     """Write a labeler's predictions with the graph's own columns.
 
     Args:
-        graph: The graph that was labelled.
+        graph: The graph or the collection that was labelled.
         predictions: What `Labeler.predict` gave.
         path: A table (`.csv`, `.tsv`, `.xlsx`, `.parquet`), or a graph with its edges (`.graphml`,
             `.gexf`).
@@ -72,10 +75,10 @@ def export_predictions(
         0
     """
     path = Path(path)
-    check_format(path, TABLE_FORMATS + GRAPH_FORMATS)
+    check_format(path, TABLE_FORMATS + GRAPH_FORMATS if isinstance(graph, Graph) else TABLE_FORMATS)
     ending = files.suffix(path)
     table = with_columns(graph, predictions, typed=ending in (".xlsx", *GRAPH_FORMATS))
-    if ending not in GRAPH_FORMATS:
+    if ending not in GRAPH_FORMATS or isinstance(graph, Graphs):
         return write_table(table, path)
     write = nx.write_gexf if ending == ".gexf" else nx.write_graphml_xml
     with files.atomic(path) as draft:
@@ -112,7 +115,9 @@ def _cells(values: pd.Series) -> list[float | str | None]:
     return [NOT_XML.sub(" ", text) or None for text in as_text(values)]
 
 
-def export_embeddings(graph: Graph, embeddings: Tensor, path: str | os.PathLike[str]) -> int:
+def export_embeddings(
+    graph: Graph | Graphs, embeddings: Tensor, path: str | os.PathLike[str]
+) -> int:
     """Write each node's id and vector as a table.
 
     Args:

@@ -20,7 +20,7 @@ from engine.numerics.sparse import to_tensor
 if TYPE_CHECKING:
     from torch_geometric.data import Data
 
-_NEARLY_ALL = 0.95  # of the nodes
+NEARLY_ALL = 0.95  # of the nodes
 
 
 @dataclass(eq=False, repr=False)
@@ -72,7 +72,7 @@ class Graph:
     @property
     def fully_labelled(self) -> bool:
         """Whether the labels are the answers, give or take a few gaps, and not a start on them."""
-        return len(self.labels) >= _NEARLY_ALL * len(self)
+        return len(self.labels) >= NEARLY_ALL * len(self)
 
     @cached_property
     def data(self) -> "Data":

@@ -11,6 +11,7 @@ from torch import Tensor
 from engine.core.errors import InputError, listing
 from engine.data.classes import class_name
 from engine.data.collection import Graphs
+from engine.data.export import with_columns
 from engine.data.molecules import unreadable_rows
 from engine.longtail.ensemble import VOTE, Ensemble, Evidence
 from engine.longtail.novelty import FAMILIAR_UP_TO, trust
@@ -161,11 +162,14 @@ class Answers:
         return pd.Series(self.novelties, self._index(), name="novelty")
 
     def table(self) -> pd.DataFrame:
-        """The export: a row a graph, in order.
+        """The export: `own_table`, and then the data's columns for whole graphs, such as SMILES."""
+        return with_columns(self.graphs, self.own_table())
+
+    def own_table(self) -> pd.DataFrame:
+        """What the model says, with a row a graph, in order.
 
         After the columns of `predictions` come `probability_at_training_rates`, of the same class;
-        `novelty`; and `warning`. With two classes, the rarer one's two probabilities follow. Last
-        are the data's own columns for whole graphs, such as the SMILES.
+        `novelty`; and `warning`. With two classes, the rarer one's two probabilities follow.
         """
         table = self.predictions()
         equal, at_rates = self.probabilities().to_numpy(), self.probabilities("training").to_numpy()
@@ -179,11 +183,7 @@ class Answers:
             rare = self.classes[1]
             table[f"P({rare}) if classes were equally common"] = equal[:, 1]
             table[f"P({rare}) at training rates"] = at_rates[:, 1]
-        own = self.graphs.attributes.table.reset_index(drop=True)
-        if self.graphs.attributes.roles.get("id") == "id":
-            own = own.drop(columns="id")
-        taken = {column: f"{column} (in the data)" for column in [*table.columns, "rank"]}
-        return pd.concat([table, own.rename(columns=taken)], axis=1)
+        return table
 
     def ranked(self, label: object = None) -> pd.DataFrame:
         """`table` with the graphs likeliest to be of the class `label` first, and their `rank`.
@@ -194,9 +194,9 @@ class Answers:
         if name not in self.class_sizes:
             raise InputError(f"The model has no class '{label}'. It has {listing(self.classes)}.")
         order = np.argsort(-self.probabilities()[name].to_numpy(), kind="stable")
-        table = self.table().iloc[order].reset_index(drop=True)
-        table.insert(0, "rank", np.arange(1, len(table) + 1))
-        return table
+        table = self.own_table()
+        table.insert(0, "rank", order.argsort() + 1)
+        return with_columns(self.graphs, table).iloc[order].reset_index(drop=True)
 
     def voters(self) -> pd.DataFrame:
         """Every retrieved graph, nearest first.
@@ -231,6 +231,13 @@ def most_likely(probabilities: pd.DataFrame) -> pd.DataFrame:
     confidence = probabilities.max(axis=1)
     label = probabilities.fillna(0).idxmax(axis=1).where(confidence.notna())
     return pd.DataFrame({"label": label, "confidence": confidence}).reset_index()
+
+
+def with_votes_of(voters: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
+    """A longer table of `matches`, in which only those among the `voters` have a share."""
+    shares = voters.set_index(["id", "match_id"])["vote"]
+    pairs = pd.MultiIndex.from_frame(matches[["id", "match_id"]])
+    return matches.assign(vote=shares.reindex(pairs, fill_value=0.0).to_numpy())
 
 
 def _host(values: Tensor) -> np.ndarray:

@@ -16,20 +16,19 @@ from engine.data.collection import Graphs
 from engine.data.graph import Graph
 from engine.data.molecules import smiles_of
 from engine.loading.load import load_graphs
-from engine.longtail import budget, fusion, inputs
-from engine.longtail.answers import NO_CORPUS, Answers, Rates, Retrieved
-from engine.longtail.batch import Encoded, flag_columns
+from engine.longtail import fusion, inputs
+from engine.longtail.answers import NO_CORPUS, Answers, Rates, Retrieved, with_votes_of
+from engine.longtail.batch import Encoded
 from engine.longtail.ensemble import Ensemble
 from engine.longtail.retrieval.corpus import Corpus, Pretrained
 from engine.longtail.settings import RECIPES, RahnetSettings
-from engine.longtail.splits import require_classes
-from engine.longtail.stage_one import StageOne, TrainingSet
-from engine.longtail.stage_two import train_classifier
+from engine.longtail.stage_one import StageOne
+from engine.longtail.training import train_ensemble
 from engine.numerics.neighbours import sample_rows
 from engine.store import checkpoint
 from engine.store.model import Model
 from engine.training.devices import pick_device
-from engine.training.progress import Progress, Steps, finish, in_turn
+from engine.training.progress import Progress, Steps, finish
 from engine.training.seeding import seeded
 
 _GPU_LOCK = threading.RLock()  # a model moves to the GPU to work; two threads must not share a trip
@@ -95,24 +94,11 @@ class RAHNet(Model[RahnetSettings]):
     def _train(
         self, train: Graphs, val: Graphs | None, device: torch.device, pretrained: Pretrained
     ) -> Steps[Self]:
-        settings, classes = self._settings_for(None), require_classes(train)
-        yield Progress("Reading the features")
-        features, graphs = inputs.fit_features(train)
-        patches = budget.without_giants(graphs)
-        settings = budget.adapted(settings, patches, len(classes))
-        y = torch.from_numpy(train.targets(classes)).to(device)
-        ensemble = Ensemble(graphs, train.ids, y, len(classes), settings).to(device)
-
-        matches = yield from ensemble.learn_corpus(self.seed, pretrained)
-        measured = torch.from_numpy(np.flatnonzero(~flag_columns(graphs.x))).to(device)
-        data = TrainingSet(patches, y, measured, matches)
-        networks = ensemble.networks
-        yield from in_turn([self.stage_one(each, data, settings).run() for each in networks])
-        if settings.classifier_steps:
-            yield from in_turn([train_classifier(each, data, settings) for each in networks])
-
-        ensemble.rest()
-        self.network, self.features, self.settings = ensemble.eval(), features, settings
+        settings = self._settings_for(None)
+        ensemble, self.features = yield from train_ensemble(
+            train, settings, self.stage_one, self.seed, device, pretrained
+        )
+        self.network, self.settings = ensemble, ensemble.settings
         self.class_sizes, self.trained_on = train.class_sizes(), repr(train)
         smiles = smiles_of(train) if ensemble.corpus else None
         self.training_smiles = [] if smiles is None else smiles.tolist()
@@ -240,12 +226,8 @@ class RAHNet(Model[RahnetSettings]):
 
         with self.working(graphs) as (ensemble, encoded):
             found = corpus.find(encoded, graphs.ids, count)
-            likeness = ensemble.scales().likeness(found.distances)
-            table = Retrieved.of(found, likeness, corpus).table(graphs, self.classes)
-        # Only the voters among them have a share.
-        shares = voters.set_index(["id", "match_id"])["vote"]
-        pairs = pd.MultiIndex.from_frame(table[["id", "match_id"]])
-        return table.assign(vote=shares.reindex(pairs, fill_value=0.0).to_numpy())
+            more = Retrieved.of(found, ensemble.scales().likeness(found.distances), corpus)
+        return with_votes_of(voters, more.table(graphs, self.classes))
 
     def embed(self, graphs: Graphs) -> Tensor:
         """[graphs, d], the first network's vector for each of `graphs`.
@@ -260,11 +242,6 @@ class RAHNet(Model[RahnetSettings]):
         """The length of each class's weights in the first network, before and after stage two."""
         network = self._trained().networks[0]
         return network.stage_one_norms.numpy(), network.weight_norms().numpy()
-
-    def predict_steps(self, graphs: Graphs) -> Steps[pd.DataFrame]:
-        """The table of `answer` for `graphs`, as progress records."""
-        answers = yield from self.answer_steps(graphs)
-        return answers.table()
 
     def _quick_answer(self, graphs: Graphs, vote: bool) -> Answers:
         """With a search only if the probabilities depend on one."""

@@ -90,7 +90,7 @@ def scaffold_split(graphs: Graphs, seed: int = 0) -> Split | None:
 def split_kind(graphs: Graphs, imbalance: float | None, seed: int) -> str:
     """How `split_for` divides `graphs` with this `imbalance` and `seed`, in words."""
     if imbalance is not None:
-        return "simulated long tail"
+        return "a simulated long tail"
     return "by scaffold" if scaffold_split(graphs, seed) else "at random"
 
 

@@ -22,6 +22,7 @@ from engine.training.seeding import seeded
 
 # The weights of structure retrievers, by their steps and their size.
 Pretrained = dict[tuple[int, int], dict[str, Tensor]]
+_MOST_REMEMBERED, _MOST_SEARCHES = 1_000_000, 200  # matches, at 16 bytes each, and their searches
 
 
 @dataclass
@@ -89,7 +90,7 @@ class Corpus(nn.Module):
             self._sketches = profiles.sketches if profiles else None
         self._has_types_alone = bool(flag_columns(graphs.x).all())
         self._index: Index | None = None
-        self._last_search: tuple[bytes, Tensor, Tensor] | None = None
+        self._remembered: dict[bytes, Matches] = {}
 
     def learn(self, seed: int, pretrained: Pretrained) -> Steps[Matches]:
         """Train the retriever, and return what each training graph retrieves among the others.
@@ -118,18 +119,20 @@ class Corpus(nn.Module):
     def find(self, graphs: Encoded, ids: list[str], count: int) -> Matches:
         """`count` matches for each of `graphs`. With its own id in `ids`, none matches itself.
 
-        The last search is remembered, since answers and their matches are often asked in turn.
+        Recent searches are remembered, since answers and their matches are often asked in turn.
         """
         own_rows = self._own_rows(graphs, ids)
-        key = _digest(
-            *vars(graphs).values(), own_rows, np.array(max(count, self.settings.shortlist))
-        )
-        last = self._last_search
-        if last is None or last[0] != key:
+        key = _digest(*vars(graphs).values(), own_rows, np.array(count))
+        matches = self._remembered.get(key)
+        if matches is None:
             itself = torch.from_numpy(own_rows).to(self.y.device)
-            last = self._last_search = (key, *self._search(self.describe(graphs), itself, count))
-        _, candidates, terms = last
-        return self._strongest(candidates, terms, count)
+            candidates, terms = self._search(self.describe(graphs), itself, count)
+            matches = self._strongest(candidates, terms, count)
+            remembered = sum(each.rows.numel() for each in list(self._remembered.values()))
+            if remembered > _MOST_REMEMBERED or len(self._remembered) > _MOST_SEARCHES:
+                self._remembered = {}
+            self._remembered[key] = matches
+        return matches
 
     def describe(self, graphs: Encoded) -> Index:
         """The index of `graphs`."""
@@ -146,9 +149,8 @@ class Corpus(nn.Module):
 
     def rest(self) -> None:
         """Hold nothing on a GPU, once the module is moved."""
-        self._last_search = None
         if self.y.is_cuda:
-            self._index = None
+            self._index, self._remembered = None, {}
 
     def _pretrain(self, seed: int) -> Steps[dict[str, Tensor]]:
         retriever = StructureRetriever(self.settings.aligned_edges).to(self.y.device)

@@ -63,12 +63,12 @@ def test_a_bad_row_is_reported_by_number_and_keeps_its_place(write, model):
 
     answers = model.answer(graphs)
     table = answers.table()
-    assert table["name"].tolist() == ["first", "broken", "blank", "last", "acid"]
+    assert table["id"].tolist() == ["first", "broken", "blank", "last", "acid"]
     assert table["smiles"][1] == "C1CC"
     assert table["label"].isna().tolist() == [False, True, True, False, False]
     assert table["warning"][1] == "not a readable molecule"
     assert set(answers.voters()["id"]) == set(table["id"][[0, 3, 4]])
-    assert answers.ranked()["name"].tolist()[-2:] == ["broken", "blank"]
+    assert answers.ranked()["id"].tolist()[-2:] == ["broken", "blank"]
 
 
 def test_among_several_class_columns_the_person_chooses_and_the_rest_never_leak(assay):
