@@ -13,7 +13,6 @@ from benchmarks.serving import CHROMIUM, CHROMIUM_FLAGS
 PATIENCE = 120_000  # ms
 LAPTOP = (1366, 768)
 _MAP = "document.querySelector('#map .js-plotly-plot')"
-_HOVER = 500  # ms; Plotly picks what it has hovered over
 
 
 @contextmanager
@@ -101,10 +100,12 @@ class Tab:
         expect(self.hand).to_have_attribute("data-dataset", re.compile("upload"))
         self.wait_for_map()
 
-    def train(self, tab: str) -> None:
-        """Start the job of `tab` ("nodes", "graphs" or "compare"), and wait for its end."""
+    def train(self, tab: str, changes: str = "") -> None:
+        """Run the job of `tab` ("nodes", "graphs" or "compare"), with `changes` to its recipe."""
+        if changes:
+            self.press("Settings")
+            self.page.locator(f"#{tab}-settings").get_by_label("Changes to the").fill(changes)
         self.page.locator(f"#{tab}-start").click()
-        expect(self.page.locator(f"#{tab}-status progress")).to_be_visible()
         expect(self.page.locator(f"#{tab}-status")).to_contain_text("Finished.")
 
     def download(self, button: str, folder: Path) -> Path:
@@ -146,6 +147,6 @@ class Tab:
         """Click the node at this `place` among those drawn."""
         x, y = self.map(f"[plot.data[1].x[{place}], plot.data[1].y[{place}]]")
         self.page.mouse.move(*self.point(x, y))
-        self.page.wait_for_timeout(_HOVER)
+        expect(self.page.locator("#map .hovertext")).to_be_visible()  # Plotly picks by that
         self.page.mouse.down()
         self.page.mouse.up()

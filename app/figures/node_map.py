@@ -31,9 +31,10 @@ def node_map(scene: Scene) -> Figure:
         {**points, **marks(scene, []), "marker": diamond},
     ]
     axis = {"visible": False, "fixedrange": False}
-    return figure(
+    made = figure(
         traces, xaxis=axis, yaxis=axis, showlegend=False, dragmode="pan", uirevision=scene.key
     )
+    return made | {"clickable": True}
 
 
 def marks(scene: Scene, rows: np.ndarray | Sequence[int]) -> dict[str, Any]:

@@ -98,7 +98,7 @@ def test_markup_stays_text_and_the_work_stays_on_the_first_screen(visit, write):
     tab.press("Apply these roles")
     expect(page.locator("#results")).to_contain_text("Node a")
 
-    tab.train("nodes")
+    tab.train("nodes", "steps: 2")
     expect(page.locator("#map-key")).to_contain_text("model cola-edges-1")
     expect(page.locator("#map")).to_be_in_viewport(ratio=1)
 
