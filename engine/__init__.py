@@ -8,7 +8,9 @@ from engine.core.errors import InputError
 from engine.data.collection import Graphs
 from engine.data.export import export_embeddings, export_predictions, write_table
 from engine.data.graph import Graph
+from engine.data.mapping import AmbiguousInput
 from engine.fewshot.cola import COLA
+from engine.labelling.changes import compare_predictions
 from engine.loading.load import load, load_graph, load_graphs
 from engine.longtail.evaluate import evaluate_graphs
 from engine.longtail.rahnet import RAHNet
@@ -17,12 +19,14 @@ from engine.store.hub import push_model
 
 __all__ = [
     "COLA",
+    "AmbiguousInput",
     "Graph",
     "Graphs",
     "InputError",
     "Labeler",
     "RAHNet",
     "benchmark",
+    "compare_predictions",
     "draw_task",
     "evaluate_graphs",
     "evaluate_nodes",

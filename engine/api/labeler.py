@@ -15,6 +15,7 @@ from engine.labelling.support import Items
 from engine.labelling.views import Views
 from engine.loading.load import load_graph
 from engine.training.devices import Device, pick_device
+from engine.training.progress import Steps, finish
 
 
 class Labeler(ViewLabeler):
@@ -54,7 +55,7 @@ class Labeler(ViewLabeler):
                 )
             views = Views.of_embedding(model.embed(graph, device))
         else:
-            views = node_views(graph, model, checked, pick_device(device))
+            views = finish(node_views(graph, model, checked, pick_device(device)))
         self._take(graph, model, views, checked)
 
     @classmethod
@@ -80,6 +81,15 @@ class Labeler(ViewLabeler):
         super().__init__(Items(graph.index, graph.name, "node"), views, settings)
         self.graph = graph
         self.model = model
+
+
+def labeler_steps(graph: Graph, model: COLA | None = None, device: Device = None) -> Steps[Labeler]:
+    """`Labeler(graph, model, device)`, with progress while any text that is new is read."""
+    if model is None or model.settings.classifier == "logistic":
+        return Labeler(graph, model, device)
+    chosen = pick_device(device or model.device)
+    views = yield from node_views(graph, model, NodeLabelerSettings(), chosen)
+    return Labeler.from_views(graph, views, model)
 
 
 def split_settings(changes: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

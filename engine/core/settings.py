@@ -95,4 +95,7 @@ def _in_words(annotation: Any, constraints: list[Any]) -> str:
         item = FieldInfo.from_annotation(get_args(annotation)[0])
         length = f" of {bound('min_length')} to {bound('max_length')}" if constraints else ""
         return f"a list{length}, each {allowed_values(item)}"
+    if get_origin(annotation) is dict:
+        value = FieldInfo.from_annotation(get_args(annotation)[1])
+        return f"a mapping from a name to {allowed_values(value)}"
     return "text"

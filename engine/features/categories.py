@@ -45,6 +45,10 @@ class Categories(Step):
     def transform(self, source: Source) -> sp.csr_array:
         return sp.hstack([self._one_hot(source, name) for name in self.values], "csr")
 
+    def names(self) -> list[str]:
+        """What to call each feature."""
+        return [f"{name} is {value}" for name, values in self.values.items() for value in values]
+
     def _one_hot(self, source: Source, name: str) -> sp.csr_array:
         # Not OneHotEncoder, which looks up text cell by cell in Python.
         known = pd.Index(self.values[name])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from engine.data.attributes import Attributes
 from engine.features.step import Source
 from engine.numerics.neighbours import sample_rows
 from engine.numerics.sparse import Matrix, to_dense
@@ -43,6 +44,12 @@ class NumericColumns:
         in_matrix, in_table = np.split(wanted, [len(self.positions)])
         columns = dict(item for item, kept in zip(self.columns.items(), in_table) if kept)
         return NumericColumns(self.positions[in_matrix], columns)
+
+    def names(self, attributes: Attributes) -> list[str]:
+        """What to call each of them in `attributes`."""
+        given = attributes.matrix_names
+        in_matrix = [given[place] if given else f"feature {place}" for place in self.positions]
+        return [*in_matrix, *self.columns]
 
     def read(self, source: Source) -> Matrix:
         """[rows, width], with NaN for gaps. It may be the source's own matrix, not a copy."""

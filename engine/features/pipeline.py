@@ -88,6 +88,13 @@ class Features:
         blocks = {name: step.transform(source) for name, step in self.steps.items()}
         return self._joined(blocks, len(source))
 
+    def block(self, features: Matrix, name: str) -> sp.csr_array:
+        """The columns of `features`, as `transform` gave them, that the step `name` made."""
+        widths = [step.width for step in self.steps.values()]
+        place = list(self.steps).index(name)
+        start = sum(widths[:place])
+        return sp.csr_array(features[:, start : start + widths[place]])
+
     def check_fits(self, attributes: Attributes) -> None:
         """Raise an `InputError` with the reason, unless these steps suit `attributes`."""
         sample = attributes.take(sample_rows(len(attributes), _FIT_SAMPLE).numpy())

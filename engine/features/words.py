@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 
-from engine.data.attributes import as_text
+from engine.data.attributes import Attributes, as_text
 from engine.features.step import Source, Step
 from engine.features.tfidf import as_bag, inverse_frequencies, weighted
 
@@ -57,6 +57,10 @@ class Words(Step):
     def transform(self, source: Source) -> sp.csr_array:
         counts = self.count(joined_text(source, self.columns))
         return weighted(counts, self.idf, source.scaling)
+
+    def texts(self, attributes: Attributes) -> list[str]:
+        """Each row's whole text in `attributes`."""
+        return joined_text(Source(attributes, "adaptive"), self.columns).tolist()
 
     def count(self, texts: pd.Series) -> sp.csr_array:
         """[texts, width], how often each word of the vocabulary is in each of `texts`."""

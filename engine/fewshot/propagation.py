@@ -11,6 +11,18 @@ from torch import Tensor
 from engine.numerics.sparse import Sparse
 
 
+def relative_weights(adjacency: sp.csr_array) -> sp.csr_array:
+    """`adjacency` with each weight w as log₂(1 + w / median), so that its unit does not matter.
+
+    A typical edge then weighs as much as a node's loop, and no single huge one drowns the rest.
+    """
+    weights = adjacency.data
+    if not len(weights) or (weights == 1).all():
+        return adjacency
+    relative = np.log2(1 + weights.astype(np.float64) / np.median(weights)).astype(np.float32)
+    return sp.csr_array((relative, adjacency.indices, adjacency.indptr), shape=adjacency.shape)
+
+
 class Propagation:
     """A + I, whose shape stays the same when edges are dropped.
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from engine.core.errors import InputError
 from engine.core.settings import Settings, choice, number
+from engine.features.sentences import SENTENCE_MODEL
 from engine.fewshot.encoders import ENCODERS
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -24,6 +25,13 @@ class ColaSettings(Settings):
     )
     components: int = number(
         256, 0, 1_024, "Principal components that the encoder reads; 0 for the features themselves"
+    )
+
+    sentence_model: str | None = choice(
+        SENTENCE_MODEL, "The model that reads text: a name on the Hub, a folder, or none"
+    )
+    relative_weights: bool = choice(
+        True, "Whether edge weights count in proportion to their median, whatever their unit"
     )
 
     # The encoder

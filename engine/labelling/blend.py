@@ -1,77 +1,40 @@
-"""Ridge regression on a blend of views, weighted by how well each predicts a left-out label."""
+"""The weights w with which views are blended into one kernel, K = Σ_v w_v Z_v Z_vᵀ."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
-from engine.labelling.linear import Linear
-from engine.labelling.ridge import leave_one_out, ridge_weights
+from engine.labelling.examples import Examples
+from engine.labelling.posterior import posterior
+from engine.labelling.ridge import leave_one_out, symmetric_inverse
 from engine.labelling.settings import LabelerSettings
 from engine.labelling.views import Views
-from engine.numerics.neighbours import sample_rows
 
-_SHARPNESS_FACTORS = torch.logspace(-2.5, 2.5, 21, base=2)  # tried around the usual sharpness
-_USUAL_CLASSES = 6  # at which `sharpness` is stated
-_FAINT = 1e-3  # scores of about this size say nothing, and are not magnified
+_SECOND_CHANCE = 0.05  # of the prior, so that the refinement can revive a view that had none
 
 
-def fit_blend(z: Tensor, y: Tensor, views: Views, settings: LabelerSettings) -> Linear:
-    """Fit each task's classifier on the kernel K = Σ_v w_v Z_v Z_vᵀ.
-
-    Args:
-        z: [tasks, labelled, d], the labelled rows of `views.z`.
-        y: [labelled], class numbers.
-        views: Gives the columns and the prior of each view.
-        settings: The labeler's.
-    """
-    class_sizes = torch.bincount(y).float()
-    targets = F.one_hot(y).float() - 1 / len(class_sizes)
-    # A class with few labels must not be drowned, so each of its labels is trusted more.
-    penalties = settings.ridge_penalty * (class_sizes / class_sizes.mean()).sqrt()[y]
-
-    rows = sample_rows(len(y), settings.left_out_labels)  # leaving out costs their cube
-    left_out = _LeftOut(views.split(z[:, rows]), y[rows], targets[rows], penalties[rows])
-    view_weights = _view_weights(left_out, views.prior, settings)
-    sharpness = _sharpness(left_out, view_weights, class_sizes, settings)
-
-    scale = views.column_scale(view_weights)[:, None]
-    weight = scale.mT * ridge_weights(z * scale, targets, penalties) * sharpness[:, None, None]
-    return Linear(weight, torch.zeros(len(z), 1, len(class_sizes)), view_weights)
+def view_weights(examples: Examples, views: Views, settings: LabelerSettings) -> Tensor:
+    """[tasks, views]. With few labels they sum to 1. With many they set the regularisation too."""
+    weights = _by_left_out_labels(examples.subset(settings.left_out_labels), views, settings)
+    if examples.is_label.sum() < settings.evidence_from:
+        return weights
+    start = weights.lerp(views.prior, _SECOND_CHANCE)
+    return _by_evidence(examples.subset(settings.evidence_labels), views, start, settings)
 
 
-class _LeftOut:
-    """Predicts each label from the others, under any blend of the views."""
-
-    def __init__(
-        self, views: tuple[Tensor, ...], y: Tensor, targets: Tensor, penalties: Tensor
-    ) -> None:
-        self.kernels = torch.stack([view @ view.mT for view in views], dim=1)
-        self.targets = targets
-        self.penalties = penalties
-        self.scored = torch.bincount(y)[y] > 1  # a class's only label cannot be left out
-
-    def scores(self, blends: Tensor) -> Tensor:
-        """[tasks, blends, scored labels, classes], for `blends` [tasks, blends, views]."""
-        kernels = torch.einsum("tbv,tvij->tbij", blends, self.kernels)
-        return leave_one_out(kernels, self.targets, self.penalties)[..., self.scored, :]
-
-    def log_likelihood(self, logits: Tensor) -> Tensor:
-        """Σ_i log softmax(logits_i)[y_i], for `logits` [..., scored labels, classes]."""
-        is_own_class = self.targets[self.scored] > 0
-        return (logits.log_softmax(dim=-1) * is_own_class).sum(dim=(-2, -1))
+def _kernels(examples: Examples, views: Views) -> Tensor:
+    """[tasks, views, examples, examples]."""
+    return torch.stack([z @ z.mT for z in views.split(examples.z)], dim=1)
 
 
-def _view_weights(left_out: _LeftOut, prior: Tensor, settings: LabelerSettings) -> Tensor:
-    """[tasks, views]: w = Σ_b p(b) · b, where p(b) ∝ prior(b) · likelihood(b)^trust."""
-    tasks = len(left_out.kernels)
-    blends, log_prior = _candidate_blends(prior, settings.mixture_cost)
-    log_posterior = log_prior.expand(tasks, -1)
-    if left_out.scored.any():
-        scores = left_out.scores(blends.expand(tasks, -1, -1))
-        typical = scores.square().mean(dim=(-2, -1), keepdim=True).sqrt()
-        logits = settings.left_out_sharpness * scores / (typical + _FAINT)
-        log_posterior = log_posterior + settings.left_out_trust * left_out.log_likelihood(logits)
-    return log_posterior.softmax(dim=1) @ blends
+def _by_left_out_labels(examples: Examples, views: Views, settings: LabelerSettings) -> Tensor:
+    """The mean of a few simple blends, under their posterior."""
+    blends, log_prior = _candidate_blends(views.prior, settings.mixture_cost)
+    scored = examples.scored
+    if not scored.any():
+        return (log_prior.softmax(dim=0) @ blends).expand(len(examples.z), -1)
+    kernels = torch.einsum("bv,tvij->tbij", blends, _kernels(examples, views))
+    scores = leave_one_out(kernels, examples.targets, examples.penalties(settings.ridge_penalty))
+    return posterior(scores[..., scored, :], examples.y[scored], log_prior, settings) @ blends
 
 
 def _candidate_blends(prior: Tensor, mixture_cost: float) -> tuple[Tensor, Tensor]:
@@ -84,21 +47,26 @@ def _candidate_blends(prior: Tensor, mixture_cost: float) -> tuple[Tensor, Tenso
     return torch.cat([alone, mixed]), log_prior
 
 
-def _sharpness(
-    left_out: _LeftOut, view_weights: Tensor, class_sizes: Tensor, settings: LabelerSettings
+def _by_evidence(
+    examples: Examples, views: Views, start: Tensor, settings: LabelerSettings
 ) -> Tensor:
-    """[tasks]: what turns scores into logits.
+    """Raise the marginal likelihood of the targets by MacKay's (1992) fixed-point update.
 
-    It starts at a value that suits most data, under a log-normal prior, and follows the left-out
-    labels as they grow.
+    With G = (K + Λ)⁻¹, A = G T and the noise σ² = tr(Aᵀ T) / n, view v explains
+    e_v = w_v² tr(Aᵀ K_v A) / σ² with γ_v = w_v tr(K_v G) degrees of freedom a class. For C classes,
+
+        w_v ← ((C − 1) e_v + κ start_v) / ((C − 1) γ_v + κ)
     """
-    by_shots = float(class_sizes.mean()) ** settings.sharpness_by_shots
-    by_classes = (len(class_sizes) / _USUAL_CLASSES) ** settings.sharpness_by_classes
-    usual = torch.full((len(view_weights),), settings.sharpness * by_shots * by_classes)
-    if not left_out.scored.any():
-        return usual
-    logits = left_out.scores(view_weights[:, None]) * usual[:, None, None, None]
-    log_factors = _SHARPNESS_FACTORS.log()
-    log_prior = -0.5 * (log_factors / settings.sharpness_spread).square()
-    log_posterior = log_prior + left_out.log_likelihood(logits * _SHARPNESS_FACTORS[:, None, None])
-    return usual * (log_posterior.softmax(dim=1) @ log_factors).exp()
+    kernels, targets = _kernels(examples, views), examples.targets
+    noise = examples.penalties(settings.ridge_penalty).diag()
+    count, classes = targets.shape
+    pull = settings.evidence_pull / max(1, classes - 1)
+    weights = start
+    for _ in range(settings.evidence_rounds):
+        inverse = symmetric_inverse(torch.einsum("tv,tvij->tij", weights, kernels) + noise)
+        dual = inverse @ targets
+        variance = (dual * targets).sum(dim=(1, 2))[:, None] / count
+        fit = torch.einsum("tvij,tij->tv", kernels, dual @ dual.mT) / variance.clamp(min=1e-12)
+        freedom = weights * torch.einsum("tvij,tij->tv", kernels, inverse)
+        weights = (weights.square() * fit + pull * start) / (freedom + pull)
+    return weights

@@ -1,168 +1,216 @@
-"""From a few labelled items to a class and a confidence for every item."""
+"""The labeler: predictions, and what a person asks around them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
 from engine.core.arguments import check_arguments
 from engine.core.errors import InputError, listing
-from engine.labelling.blend import fit_blend
+from engine.data.classes import class_name
+from engine.labelling import assessment, groups, novelty
+from engine.labelling.assessment import Assessment
 from engine.labelling.classifier import Classifier
-from engine.labelling.episodes import Episodes
-from engine.labelling.linear import Linear
-from engine.labelling.logistic import fit_logistic
-from engine.labelling.settings import LabelerSettings
+from engine.labelling.cross_validation import held_out_probabilities
+from engine.labelling.groups import Group
+from engine.labelling.names import Classes, read_classes
+from engine.labelling.predictor import Predictor
+from engine.labelling.ranking import fit_ranker
 from engine.labelling.suggestions import suggest_rows
-from engine.labelling.support import Items, Labels, Support
-from engine.labelling.views import EMBEDDING, Views
-from engine.numerics.sparse import gather
+from engine.labelling.support import Labels
+from engine.labelling.views import Blend
 
-_TASK_BLOCK = 2**23  # values held at a time when many tasks are solved
-_KERNELS_A_TASK = 40  # about so many matrices of left-out labels are held for each
-_FOLDS = 5
+_CONTRADICTED_ODDS = 4  # how much likelier than a label's own class another must be
 
 
-class ViewLabeler:
-    """Classifies items by their views, from the labels passed to each call.
-
-    Args:
-        items: Their ids.
-        views: Their views, in the same order.
-        settings: How to blend the views, and what to suggest.
-    """
-
-    def __init__(self, items: Items, views: Views, settings: LabelerSettings) -> None:
-        self.items = items
-        self.views = views
-        self.settings = settings
-
-    def fit(self, labels: Labels) -> Classifier:
-        """The classifier behind `predict`, for asking about a few rows at a time.
-
-        Args:
-            labels: From id to class, in at least two classes.
-        """
-        support = self.items.support(labels)
-        if len(support.classes) < 2:
-            present = f"only {listing(support.classes)}" if support.classes else "none"
-            raise InputError(
-                f"Labels of at least two classes are needed, and there are {present}. "
-                "Label a second class."
-            )
-        return self._classifier(support)
-
-    def predict(self, labels: Labels) -> pd.DataFrame:
-        """A class for every item.
-
-        Args:
-            labels: From id to class, in at least two classes.
-
-        Returns:
-            A row an item, in order: `id`, `label`, `confidence` (0 to 1) and `source` ("given" or
-            "predicted").
-
-        Example:
-            labeler.predict({"0": "zero", "1": "one"})
-        """
-        classifier = self.fit(labels)
-        confidence, best = classifier.probabilities().max(dim=1)
-        is_given = np.zeros(len(best), int)
-        is_given[classifier.support.rows.numpy()] = 1
-        columns = {
-            "id": self.items.ids.array,
-            "label": pd.array(classifier.classes, dtype="str").take(best.numpy()),
-            "confidence": confidence.double().numpy(),
-            "source": pd.array(["predicted", "given"], dtype="str").take(is_given),
-        }
-        return pd.DataFrame(columns)
-
-    def predict_proba(self, labels: Labels) -> pd.DataFrame:
-        """Every class's probability.
-
-        Args:
-            labels: As for `predict`.
-
-        Returns:
-            A row an item, indexed by id, and a column a class.
-
-        Example:
-            labeler.predict_proba({"0": "zero", "1": "one"})["one"]
-        """
-        classifier = self.fit(labels)
-        probabilities = classifier.probabilities().double().numpy()
-        return pd.DataFrame(probabilities, self.items.ids.rename("id"), classifier.classes)
+class ViewLabeler(Predictor):
+    """Suggests, ranks, assesses and finds what is new, all from the labels passed to each call."""
 
     def suggest(
-        self, labels: Labels | None = None, count: int = 10, skip: Iterable[str] = ()
+        self,
+        labels: Labels | None = None,
+        count: int = 10,
+        skip: Iterable[str] = (),
+        classes: Classes | None = None,
     ) -> list[str]:
         """The ids of unlabelled items worth labelling next, best first.
 
         They stand for the largest groups that no label covers. Once every class has a few labels,
-        groups whose prediction is unsure count for more.
+        groups whose prediction is unsure count for more. Training the encoder does not change them.
 
         Args:
             labels: From id to class, for those labelled so far.
             count: How many to suggest.
             skip: Ids to pass over.
+            classes: As for `predict`.
 
         Example:
             labeler.suggest({}, count=20)
         """
         check_arguments(count=count)
-        support = self.items.support({} if labels is None else labels)
-        free = torch.ones(len(self.items), dtype=torch.bool)
-        free[support.rows] = False
+        labels = {} if labels is None else labels
+        support = self.items.support(labels)
+        free = self.items.unlabelled(support)
         free[self.items.rows(skip)] = False
-        classifier = self._classifier(support) if len(support.classes) > 1 else None
-        rows = suggest_rows(self.views, support, classifier, free, count, self.settings)
+        classifier = self._untrained.try_fit(labels, classes)
+        rows = suggest_rows(self._untrained.views, support, classifier, free, count, self.settings)
         return self.items.ids[rows.numpy()].tolist()
 
-    def estimate_accuracy(self, labels: Labels) -> float | None:
-        """The percent of `labels` that the others predict, by cross-validation. It is rough.
+    def rank(self, labels: Labels, target: object) -> pd.DataFrame:
+        """The unlabelled items, those likeliest to be of one class first.
 
-        `None` until two classes have two labels each. Suggested items are typical ones, which
-        flatters it.
+        Args:
+            labels: From id to class. One class will do, and labels of others improve the order.
+            target: The class to find more of.
+
+        Returns:
+            `id`, and a `score` from 0 to 1. The score orders the items, and is no probability.
+
+        Example:
+            labeler.rank({"17": "fraud", "40": "fraud"}, "fraud").head(100)
+        """
+        ranker = self.fit_ranker(labels, target)
+        rows = self.items.unlabelled(self.items.support(labels)).nonzero()[:, 0]
+        log_scores = ranker.log_probabilities(rows)[
+            :, ranker.classes.index(str(class_name(target)))
+        ]
+        log_scores, order = log_scores.sort(descending=True, stable=True)
+        ids = self.items.ids[rows[order].numpy()]
+        return pd.DataFrame({"id": ids.array, "score": log_scores.double().exp().numpy()})
+
+    def fit_ranker(self, labels: Labels, target: object) -> Classifier:
+        """The classifier behind `rank(labels, target)`, for asking it why."""
+        support = self.items.support(labels)
+        if class_name(target) not in support.classes:
+            present = f"are {listing(support.classes)}" if support.classes else "are none"
+            raise InputError(
+                f"Nothing is labelled '{target}', so there is nothing to find more of. "
+                f"The classes with labels {present}."
+            )
+        return fit_ranker(self.views, support, self.items.unlabelled(support), self.settings)
+
+    def novelty(self, labels: Labels) -> pd.Series:
+        """How unlike every labelled class each item is.
+
+        Args:
+            labels: From id to class. One will do.
+
+        Returns:
+            By id, from 0 (typical of a class) to 1 (nothing in common with any).
+
+        Example:
+            labeler.novelty(labels).nlargest(20)
         """
         support = self.items.support(labels)
-        sizes = torch.bincount(support.y)
-        if (sizes > 1).sum() < 2:
-            return None
-        fold = torch.empty_like(support.y)
-        fold[support.y.argsort(stable=True)] = torch.arange(len(fold)) % _FOLDS
-        fold[sizes[support.y] == 1] = -1
-        right = []
-        for number in fold[fold >= 0].unique():
-            held = fold == number
-            linear = self._fit_tasks(support.rows[None, ~held], support.y[~held])
-            predicted = linear.logits(self.views.z[support.rows[held]])[0].argmax(dim=1)
-            right.append(predicted == support.y[held])
-        return 100 * float(torch.cat(right).float().mean())
+        if not support.classes:
+            raise InputError("Novelty is measured against labels, and there are none. Give one.")
+        scores = novelty.novelty(self._likeness(labels), support, self.settings)
+        return pd.Series(scores.double().numpy(), self.items.ids.rename("id"), name="novelty")
 
-    def solve(self, episodes: Episodes) -> np.ndarray:
-        """The way [tasks, ways, queries] that `predict` would give each query of `episodes`."""
-        _, ways, shots = episodes.support.shape
-        y = torch.arange(ways).repeat_interleave(shots)
-        support = torch.from_numpy(episodes.support).flatten(1)
-        query = torch.from_numpy(episodes.query).flatten(1)
+    def unfamiliar_groups(self, labels: Labels | None = None, count: int = 5) -> list[Group]:
+        """The largest groups of items that are like each other and unlike every label.
 
-        rows_held = (support.shape[1] + query.shape[1]) * self.views.z.shape[1]
-        kernels_held = _KERNELS_A_TASK * min(len(y), self.settings.left_out_labels) ** 2
-        tasks_a_block = max(1, _TASK_BLOCK // (rows_held + kernels_held))
-        chosen = [
-            self._fit_tasks(labelled, y).logits(gather(self.views.z, asked)).argmax(dim=2)
-            for labelled, asked in zip(support.split(tasks_a_block), query.split(tasks_a_block))
-        ]
-        return torch.cat(chosen).view(episodes.query.shape).numpy()
+        Args:
+            labels: From id to class. Without any, the groups are the regions of the whole data.
+            count: The most groups to return.
 
-    def _classifier(self, support: Support) -> Classifier:
-        return Classifier(support, self._fit_tasks(support.rows[None], support.y), self.views)
+        Returns:
+            Each with its `ids`, `size`, a `typical` id and the words or columns that tell it apart.
 
-    def _fit_tasks(self, rows: Tensor, y: Tensor) -> Linear:
-        """A classifier for each task's labelled `rows` [tasks, labelled], of classes `y`."""
-        z = gather(self.views.z, rows)
-        if EMBEDDING in self.views.widths:
-            return fit_logistic(z, y)
-        return fit_blend(z, y, self.views, self.settings)
+        Example:
+            for group in labeler.unfamiliar_groups(labels):
+                print(group.size, group.telling, group.typical)
+        """
+        check_arguments(count=count)
+        labels = {} if labels is None else labels
+        support = self.items.support(labels)
+        return groups.find_groups(self.items, self._likeness(labels), support, count, self.settings)
+
+    def spot_check(self, labels: Labels | None = None, count: int = 40, seed: int = 0) -> list[str]:
+        """Unlabelled ids drawn at random. Their true classes, passed to `assess`, score it fairly.
+
+        Args:
+            labels: From id to class, for those labelled so far.
+            count: How many to draw. A larger count begins with the same ids.
+            seed: Fixes the draw.
+
+        Example:
+            checked = {node: ask(node) for node in labeler.spot_check(labels, count=40)}
+        """
+        check_arguments(count=count, seed=seed)
+        free = self.items.unlabelled(self.items.support({} if labels is None else labels)).numpy()
+        order = np.random.default_rng(seed).permutation(len(free))
+        return self.items.ids[order[free[order]][:count]].tolist()
+
+    def assess(
+        self, labels: Labels, checked: Labels | None = None, classes: Classes | None = None
+    ) -> Assessment:
+        """How far the predictions for the unlabelled items can be trusted.
+
+        Args:
+            labels: As for `predict`.
+            checked: The true classes of the ids that `spot_check` drew. They are scored, and never
+                trained on. Without them the labels are held out in turn, which is only a guide.
+            classes: As for `predict`.
+
+        Returns:
+            `accuracy` with `low` and `high`, `baseline`, `per_class`, `informative` and more.
+            Printed, it says the same in words.
+
+        Example:
+            print(labeler.assess(labels, checked=answers))
+        """
+        answers = self.items.support({} if checked is None else checked)
+        if len(answers.y):
+            asked = set(self.items.ids[answers.rows.numpy()])
+            training = {item: name for item, name in labels.items() if str(item) not in asked}
+            return assessment.from_checks(self.fit(training, classes), answers)
+        support = self.items.support(labels)
+        held_out = held_out_probabilities(self, support, read_classes(classes))
+        return assessment.from_labels(self.views, support, held_out)
+
+    def contradicted(self, labels: Labels, classes: Classes | None = None) -> pd.DataFrame:
+        """The labels that the others speak against, for a second look.
+
+        Args:
+            labels: As for `predict`.
+            classes: As for `predict`.
+
+        Returns:
+            `id`, its `label`, the class `suggested` by the others, and their `confidence` in that.
+            The most doubtful come first.
+
+        Example:
+            labeler.contradicted(labels).head()
+        """
+        support = self.items.support(labels)
+        held_out = held_out_probabilities(self, support, read_classes(classes)).dropna()
+        given = np.array(support.classes, dtype=object)[support.y.numpy()[held_out.index]]
+        own = held_out.to_numpy()[np.arange(len(given)), held_out.columns.get_indexer(given)]
+        confidence = held_out.max(axis=1).to_numpy()
+        table = pd.DataFrame(
+            {
+                "id": self.items.ids[support.rows.numpy()[held_out.index]],
+                "label": given,
+                "suggested": held_out.idxmax(axis=1).to_numpy() if len(given) else given,
+                "confidence": confidence,
+            }
+        )
+        most_doubtful = np.argsort(own - confidence, kind="stable")
+        is_contradicted = confidence > _CONTRADICTED_ODDS * own
+        return table.iloc[most_doubtful[is_contradicted[most_doubtful]]].reset_index(drop=True)
+
+    def estimate_accuracy(self, labels: Labels) -> float | None:
+        """`assess(labels).accuracy`, or `None` until two classes have two labels each."""
+        accuracy = self.assess(labels).accuracy
+        return None if np.isnan(accuracy) else accuracy
+
+    @cached_property
+    def _untrained(self) -> Predictor:
+        return Predictor(self.items, self.views.untrained, self.settings)
+
+    def _likeness(self, labels: Labels) -> Blend:
+        """The blend that tells the labelled classes apart, or the prior's before there are two."""
+        classifier = self.try_fit(labels)
+        return self.views.blend(classifier.view_weights if classifier else None)

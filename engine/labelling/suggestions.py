@@ -37,9 +37,8 @@ def suggest_rows(
     pool = _pool(free, count, settings.suggestion_pool)
     if not len(pool):
         return pool
-    view_weights = classifier.view_weights if classifier else None
-    points = views.blended(pool, view_weights)
-    labelled = views.blended(support.rows, view_weights)
+    blend = views.blend(classifier.view_weights if classifier else None)
+    points, labelled = blend[pool], blend[support.rows]
     weights = points.any(dim=1).float()  # an item about which nothing is known stands for none
     if classifier:
         weights *= _doubt(classifier, pool, settings)

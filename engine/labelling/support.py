@@ -29,6 +29,12 @@ class Support:
     y: Tensor
     classes: list[str]
 
+    def with_classes(self, names: Iterable[str]) -> "Support":
+        """The same labels, among their own classes and those of `names`."""
+        classes = class_order([*self.classes, *names])
+        numbers = torch.from_numpy(pd.Index(classes).get_indexer(self.classes))
+        return Support(self.rows, numbers[self.y], classes)
+
 
 @dataclass
 class Items:
@@ -57,6 +63,12 @@ class Items:
                 "Use ids exactly as they are in the data."
             )
         return torch.from_numpy(rows).long()
+
+    def unlabelled(self, support: Support) -> Tensor:
+        """[items], whether each is outside `support`."""
+        is_free = torch.ones(len(self), dtype=torch.bool)
+        is_free[support.rows] = False
+        return is_free
 
     def support(self, labels: Labels) -> Support:
         """The items that `labels` gives a class. An empty or missing class is no label."""

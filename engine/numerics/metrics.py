@@ -1,10 +1,15 @@
 """Measures that both jobs report."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
+
+_Z_95 = 1.959964
+_PERMUTATIONS = 999
+_MOST_PERMUTED = 2_000  # answers, which are plenty to tell skill from chance
 
 
 def interval(values: Sequence[float] | np.ndarray) -> float:
@@ -46,3 +51,37 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10)
     bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
     gaps = np.bincount(bin_of, weights=confidence - right, minlength=bins)
     return float(np.abs(gaps).sum() / len(confidence))
+
+
+def wilson_interval(share: Any, count: float) -> tuple[Any, Any]:
+    """The 95% interval of a proportion, which holds up near 0 and 1 too (Wilson 1927).
+
+    (p + z² / 2n ± z √(p (1 − p) / n + z² / 4n²)) / (1 + z² / n)
+
+    Args:
+        share: p, as observed. It may be an array.
+        count: n, the size of the sample.
+    """
+    pull = _Z_95**2 / count
+    half_width = np.sqrt(pull * np.clip(share * (1 - share), 0, None) + pull**2 / 4)
+    centre = share + pull / 2
+    low, high = (centre - half_width) / (1 + pull), (centre + half_width) / (1 + pull)
+    return np.clip(low, 0, share), np.clip(high, share, 1)
+
+
+def chance_of_doing_as_well(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """How often the same answers, dealt out at random, reach as high a balanced accuracy.
+
+    This is the p-value of a permutation test. Always answering the largest class gives 1.
+
+    Args:
+        truth: [n], class numbers.
+        predicted: [n], class numbers.
+    """
+    random = np.random.default_rng(0)
+    sample = random.permutation(len(truth))[:_MOST_PERMUTED]
+    truth, predicted = truth[sample], predicted[sample]
+    weights = 1 / np.bincount(truth)[truth]
+    dealt = random.permuted(np.tile(predicted, (_PERMUTATIONS, 1)), axis=1)
+    as_good = (dealt == truth) @ weights >= (predicted == truth) @ weights - 1e-9
+    return float((1 + as_good.sum()) / (1 + _PERMUTATIONS))

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.numerics.components import centred
+from engine.numerics.components import centred, principal_axes
 from engine.numerics.neighbours import most_similar, sample_rows
 from engine.numerics.sparse import filled_rows
 
@@ -16,6 +16,9 @@ _FEW_DIMENSIONS = 8  # from so many on, a row's direction says all
 _GREATEST_FLOOR = 2  # root mean square lengths
 _NEGLIGIBLE = 1e-3  # a component this much weaker than the strongest is not magnified further
 _ANCHORS = 4_096  # likeness is measured against so many rows, so its cost is linear in all rows
+_LANDMARKS_A_FEATURE = 3
+_NEGLIGIBLE_EIGENVALUE = 1e-4  # of the greatest
+_AXES_SAMPLE = 10_000  # rows
 _FEWEST_CLUSTERS = 25  # a row's neighbours are at most this share of the anchors
 
 
@@ -53,6 +56,27 @@ def whitened(z: Tensor, power: float) -> Tensor:
     """Each column of `z` over its norm to the `power`: at 1, all count the same."""
     norms = z.norm(dim=0)
     return z / (norms + _NEGLIGIBLE * norms.max() + 1e-12) ** power
+
+
+def gaussian_features(x: Tensor, width: int, narrowness: float) -> Tensor:
+    """Rows whose inner products approximate k(a, b) = exp(−narrowness · mean((a − b)²)), centred.
+
+    A linear classifier on them draws curved boundaries in `x` [rows, columns], which should be
+    standardised. They are the top `width` principal components of Nyström's k(x, L) k(L, L)^(-1/2),
+    for a sample L of the rows (Williams and Seeger 2001).
+    """
+
+    def kernel(rows: Tensor) -> Tensor:
+        return torch.cdist(rows, landmarks).square_().mul_(-narrowness / x.shape[1]).exp_()
+
+    landmarks = x[sample_rows(len(x), _LANDMARKS_A_FEATURE * width).to(x.device)]
+    values, vectors = torch.linalg.eigh(kernel(landmarks).cpu().double())
+    kept = values > _NEGLIGIBLE_EIGENVALUE * values[-1]
+    root = (vectors[:, kept] * values[kept].rsqrt()).to(x)
+    sample = x[sample_rows(len(x), _AXES_SAMPLE).to(x.device)]
+    projection = root @ principal_axes(kernel(sample) @ root, width)
+    z = centred(torch.cat([kernel(block) @ projection for block in x.split(_AXES_SAMPLE)]))
+    return z.div_((z.norm() / len(z) ** 0.5).clamp(min=_NO_LENGTH))
 
 
 def mean_shifted(z: Tensor, neighbours: int, keep: float) -> Tensor:

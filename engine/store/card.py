@@ -55,7 +55,7 @@ def model_card(model: "Model", notes: str) -> str:
         data=code_span(model.trained_on),
         recipe=code_span(model.recipe_name),
         seed=model.seed,
-        notes=notes,
+        notes="\n\n".join([notes, *map(code_span, model.notes)]),
         scores="\n".join(scores) or "None were measured.",
         settings=yaml.safe_dump(model.settings.model_dump(), sort_keys=False),
     )

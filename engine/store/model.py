@@ -28,6 +28,7 @@ class Model(ABC, Generic[S]):
         recipe_name: The recipe with those changes, such as "default (steps=50)".
         trained_on: The data, in words.
         scores: Figures for the model card, by name.
+        notes: What a person should know about how training went.
     """
 
     settings_type: type[S]
@@ -62,6 +63,7 @@ class Model(ABC, Generic[S]):
         self.features: dict[str, Features] = {}
         self.trained_on = ""
         self.scores: dict[str, float] = {}
+        self.notes: list[str] = []
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write everything that prediction needs, atomically. `engine.load_model` reads it.
@@ -86,6 +88,7 @@ class Model(ABC, Generic[S]):
             "settings": self.settings.model_dump(),
             "trained_on": self.trained_on,
             "scores": self.scores,
+            "notes": self.notes,
             "features": feature_configs,
         }
         own_config, own_tensors = self._state()
@@ -103,6 +106,7 @@ class Model(ABC, Generic[S]):
             model.recipe_name = str(config["recipe"])
             model.trained_on = str(config["trained_on"])
             model.scores = {str(name): float(score) for name, score in config["scores"].items()}
+            model.notes = [str(note) for note in config.get("notes", [])]
             for part, feature_config in config["features"].items():
                 stored = checkpoint.under(f"features.{part}", tensors)
                 arrays = {name: tensor.numpy() for name, tensor in stored.items()}

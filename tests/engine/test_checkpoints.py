@@ -34,7 +34,7 @@ def test_a_model_keeps_its_vocabulary_and_categories(tmp_path, write):
         + "".join(f"{i},{i % 5},c{i % 3},likes red number w{i % 4} and x{i}\n" for i in range(30)),
     )
     graph = engine.load_graph(write("e.csv", "source,target\n0,1\n1,2\n"), nodes)
-    model = engine.COLA(steps=3, device="cpu").fit(graph)
+    model = engine.COLA(steps=3, device="cpu", sentence_model="none").fit(graph)
     model.save(tmp_path / "m")
     assert torch.equal(engine.load_model(tmp_path / "m", "cpu").embed(graph), model.embed(graph))
 

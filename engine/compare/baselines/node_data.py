@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from torch import Tensor
 
@@ -13,7 +14,7 @@ from engine.core.errors import InputError
 from engine.data.graph import Graph
 from engine.features.pipeline import Features
 from engine.fewshot.cola import or_spectral
-from engine.fewshot.propagation import Propagation
+from engine.fewshot.propagation import Propagation, relative_weights
 from engine.labelling.episodes import ClassSplit, Episodes
 from engine.labelling.views import Views
 from engine.numerics.sparse import Sparse, gather, to_device
@@ -40,15 +41,20 @@ class NodeData:
     device: torch.device
 
     @cached_property
+    def adjacency(self) -> sp.csr_array:
+        """[nodes, nodes], with weights as COLA reads them."""
+        return relative_weights(self.graph.adjacency)
+
+    @cached_property
     def x(self) -> Tensor | Sparse:
         """[nodes, features]."""
         features = Features("adaptive").fit_transform(self.graph.attributes)
-        return to_device(or_spectral(features, self.graph, self.device), self.device)
+        return to_device(or_spectral(features, self.adjacency, self.device), self.device)
 
     @cached_property
     def edges(self) -> Propagation:
         """The normalised adjacency."""
-        return Propagation(self.graph.adjacency, self.device)
+        return Propagation(self.adjacency, self.device)
 
     def class_split(self, needed_by: str) -> ClassSplit:
         """The split; without one, an error about the method or setting `needed_by`."""

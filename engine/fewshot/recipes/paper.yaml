@@ -1,6 +1,7 @@
 # The settings that Liu et al. released. All are listed, so that no new default changes them.
 scaling: row_sum
 components: 0
+sentence_model: none
 widths: [256, 256, 128]
 dropout: 0.0
 ways: 2

@@ -22,6 +22,15 @@ def feature_clusters(basis: Basis) -> View | None:
     return View(unit_rows(shifted), basis.prior(homophilous=0.05, heterophilous=0.45))
 
 
+def wide_features(basis: Basis) -> View | None:
+    """Many more components than `features` has, for many classes or many labels."""
+    settings = basis.settings
+    if not basis.has_features or basis.components.shape[1] <= settings.view_width:
+        return None
+    vectors = unit_rows(whitened(basis.components, settings.wide_whitening))
+    return View(vectors, basis.prior(homophilous=0.03, heterophilous=0.2))
+
+
 def whitened_features(basis: Basis) -> View | None:
     """`features`, with every component counting the same."""
     if not basis.has_features:

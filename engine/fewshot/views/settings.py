@@ -8,7 +8,23 @@ class NodeLabelerSettings(LabelerSettings):
     """How each view of a graph's nodes is made, and how far it is trusted at first."""
 
     view_width: int = number(32, 2, 1_024, "Principal components that a view keeps")
-    feature_width: int = number(64, 2, 1_024, "Principal components that are passed along edges")
+    feature_width: int = number(64, 2, 1_024, "Principal components that are smoothed for those")
+    wide_width: int = number(192, 2, 1_024, "Principal components that the wide views keep")
+    wide_whitening: float = number(0.3, 0, 1, "Whitening of the view `wide features`")
+    wide_smoothed_whitening: float = number(0.5, 0, 1, "Whitening of the view `wide smoothed`")
+    kernel_width: int = number(48, 2, 1_024, "Nyström features in the views of ranked columns")
+    kernel_narrowness: float = number(0.5, 0.01, 100, "γ of their Gaussian kernel")
+    meaning_teleport: float = number(0.15, 0, 1, "α of the PageRank that smooths sentence vectors")
+    short_text: int = number(8, 1, 1_000, "Distinct words up to which a text is short")
+    long_text: int = number(50, 1, 1_000, "Distinct words from which a text is long")
+    short_meaning_trust: float = number(12, 0.01, 100, "The prior of `meaning` on short texts")
+    long_meaning_trust: float = number(0.4, 0.01, 100, "The same on long texts")
+    name_word_weight: float = number(
+        1.0, 0, 100, "What shared words add to shared meaning, when a name is matched with a text"
+    )
+    learned_trust: float = number(
+        1.8, 0.01, 100, "The prior of a view with COLA's embedding, over that of the one without"
+    )
     teleport: float = number(0.1, 0, 1, "α of the personalised PageRank that smooths features")
     smoothing_steps: int = number(10, 0, 100, "Its steps")
     smoothed_whitening: float = number(0.35, 0, 1, "Whitening of the view `smoothed`")

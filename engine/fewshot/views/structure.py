@@ -12,5 +12,12 @@ def structure(basis: Basis) -> View:
     smoothed = basis.edges.page_rank(
         basis.spectral, settings.structure_teleport, settings.structure_steps
     )
-    prior = basis.prior(homophilous=0.05, heterophilous=1.05) if basis.has_features else 0.5
+    if not basis.has_features:
+        prior = 0.5
+    elif (
+        basis.ranked.is_table and basis.ranked.has_real_edges
+    ):  # columns have more views to its one
+        prior = basis.prior(homophilous=0.1, heterophilous=2.4)
+    else:
+        prior = basis.prior(homophilous=0.05, heterophilous=1.05)
     return View(F.normalize(smoothed, dim=1), prior)

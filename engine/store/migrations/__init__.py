@@ -8,7 +8,7 @@ from typing import Any
 
 from torch import Tensor
 
-from engine.store.migrations import features_1, rahnet_1
+from engine.store.migrations import cola_1, features_1, rahnet_1
 
 FORMAT = 2
 
@@ -17,7 +17,7 @@ Migration = Callable[[dict[str, Any], dict[str, Tensor]], None]
 
 # What takes each format to the next.
 _MIGRATIONS: dict[int, list[Migration]] = {
-    1: [features_1.split_into_steps, rahnet_1.rename_and_declare]
+    1: [features_1.split_into_steps, cola_1.keep_its_inputs, rahnet_1.rename_and_declare]
 }
 
 

@@ -39,7 +39,13 @@ def _features(record: dict[str, Any], arrays: dict[str, np.ndarray]) -> Features
     if measured.width:
         is_flag = arrays.get("flags", np.zeros(measured.width, bool))
         features.steps["measurements"] = Measurements(
-            measured.positions, measured.columns, arrays["mean"], arrays["spread"], is_flag
+            measured.positions,
+            measured.columns,
+            arrays["mean"],
+            arrays["spread"],
+            is_flag,
+            heavy=np.zeros(0, int),
+            quantiles=np.zeros((0, 0)),
         )
     if record["categories"]:
         features.steps["categories"] = Categories(record["categories"])

@@ -16,7 +16,7 @@ from engine.fewshot.encoders.gcn import GCN
 from engine.fewshot.propagation import Propagation
 from engine.fewshot.spectral import spectral_features
 from engine.labelling.logistic import fit_logistic
-from engine.labelling.ridge import leave_one_out, ridge_weights
+from engine.labelling.ridge import fit_ridge, leave_one_out
 from engine.numerics import neighbours
 from engine.numerics.components import principal_axes
 from engine.numerics.sparse import Sparse, to_device
@@ -109,11 +109,13 @@ def test_dropping_edges_keeps_the_loops(graph):
 def test_leave_one_out_is_ridge_refitted_without_each_label(seed, labels):
     torch.manual_seed(seed)
     z, targets, penalties = torch.randn(labels, 4), torch.randn(labels, 3), torch.rand(labels) + 0.5
-    fast = leave_one_out(z @ z.T, targets, penalties)
+    by_kernel = leave_one_out(z @ z.T, targets, penalties)
+    by_fit = fit_ridge(z[None], targets, penalties)[1][0]  # in either form, by the count of labels
     for i in range(labels):
         others = torch.arange(labels) != i
-        weight = ridge_weights(z[None, others], targets[others], penalties[others])[0]
-        torch.testing.assert_close(fast[i], z[i] @ weight, atol=1e-3, rtol=1e-3)
+        weight = fit_ridge(z[None, others], targets[others], penalties[others])[0][0]
+        torch.testing.assert_close(by_kernel[i], z[i] @ weight, atol=1e-3, rtol=1e-3)
+        torch.testing.assert_close(by_fit[i], z[i] @ weight, atol=1e-3, rtol=1e-3)
 
 
 def test_search_in_blocks_is_exact(monkeypatch):
@@ -171,7 +173,7 @@ def test_ridge_is_weighted_least_squares_in_both_forms(labels):
         torch.randn(labels, 3),
         torch.rand(labels) + 0.5,
     )
-    weight = ridge_weights(z, targets, penalties)[0].requires_grad_()
+    weight = fit_ridge(z, targets, penalties)[0][0].requires_grad_()
     (
         ((z[0] @ weight - targets).square().sum(1) / penalties).sum() + weight.square().sum()
     ).backward()
