@@ -9,6 +9,7 @@ import torch
 
 from engine.api.labeler import Labeler
 from engine.core.errors import InputError
+from engine.data.classes import class_numbers
 from engine.labelling.classifier import Classifier
 from engine.numerics import metrics
 from engine.numerics.neighbours import sample_rows
@@ -65,7 +66,7 @@ def mark(classifier: Classifier, y: np.ndarray, true_classes: list[str]) -> Mark
 
 def accuracy(labeler: Labeler, labels: dict[str, str]) -> float:
     """The percent that `labels` get right of the other nodes, in classes labelled or not."""
-    y, true_classes = labeler.graph.targets()
+    y, true_classes = class_numbers(labeler.graph.ids, labeler.graph.labels)
     sample = sample_rows(len(y), _MOST_SCORED).numpy()
     others = np.setdiff1d(sample[y[sample] >= 0], labeler.items.rows(labels).numpy())
     if not len(others) or not labels:

@@ -1,7 +1,7 @@
 """Class values. Every source's are decoded here, alike for nodes and for graphs."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,14 @@ def class_order(names: Iterable[str]) -> list[str]:
         return [part.zfill(20) if part.isdigit() else part.lower() for part in parts], name
 
     return sorted(set(names), key=key)
+
+
+def class_numbers(ids: list[str], labels: Mapping[str, str]) -> tuple[np.ndarray, list[str]]:
+    """The class number that `labels` gives each of `ids`, or -1, and the classes in order."""
+    classes = class_order(labels.values())
+    numbers = {name: number for number, name in enumerate(classes)}
+    y = [numbers[labels[item]] if item in labels else -1 for item in ids]
+    return np.array(y, dtype=np.int64), classes
 
 
 def class_name(value: Any) -> str | None:

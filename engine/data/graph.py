@@ -12,7 +12,7 @@ import torch
 from engine.core import limits
 from engine.core.errors import InputError
 from engine.data.attributes import Attributes
-from engine.data.classes import class_order
+from engine.data.classes import class_numbers
 from engine.data.edges import Edges, symmetric_adjacency
 from engine.data.mapping.report import Report
 from engine.numerics.sparse import to_tensor
@@ -105,10 +105,7 @@ class Graph:
 
     def targets(self) -> tuple[np.ndarray, list[str]]:
         """Each node's class number, -1 where it is unknown, and the class names."""
-        classes = class_order(self.labels.values())
-        y = np.full(len(self), -1)
-        y[self.rows(list(self.labels))] = pd.Index(classes).get_indexer(list(self.labels.values()))
-        return y, classes
+        return class_numbers(self.ids, self.labels)
 
     def neighbours(self, row: int) -> np.ndarray:
         """The rows of the nodes that are linked to the node in `row`."""

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.core import limits
 from engine.core.arguments import check_arguments
 from engine.core.errors import InputError
+from engine.data.classes import class_numbers, class_order
 from engine.numerics import metrics
 
 TaskProtocol = Literal["all-classes", "class-split"]
@@ -22,9 +23,8 @@ class Labelled(Protocol):
     """Data whose true classes are known, at least in part."""
 
     name: str
-
-    def targets(self) -> tuple[np.ndarray, list[str]]:
-        """Each item's class number, -1 where it is unknown, and the class names."""
+    ids: list[str]
+    labels: dict[str, str]
 
 
 @dataclass
@@ -90,7 +90,7 @@ def check_protocol(protocol: str) -> None:
 def split_classes(data: Labelled, n_way: int, seed: int) -> ClassSplit:
     """Split the classes of `data` at random, in the paper's proportions, for `n_way` tasks."""
     check_arguments(n_way=n_way)
-    count = len(data.targets()[1])
+    count = len(set(data.labels.values()))
     tested = max(n_way, _PAPER_TEST_CLASSES.get(count, round(_TEST_SHARE * count)))
     _check_ways(data, n_way, count)
     two_are_left_to_train = count >= 2 * tested + 2
@@ -121,7 +121,7 @@ def draw_episodes(
         classes: The class numbers to draw from, if not all.
     """
     check_arguments(n_way=n_way, k_shot=k_shot, n_query=n_query, n_tasks=n_tasks, seed=seed)
-    y, names = data.targets()
+    y, names = class_numbers(data.ids, data.labels)
     if not names:
         raise InputError(
             f"{data.name} has no known labels to draw tasks from. Load it with a label column."
@@ -134,7 +134,7 @@ def draw_episodes(
     if spare < 1:
         raise InputError(
             f"{n_way}-way {k_shot}-shot tasks need {n_way} classes of at least {k_shot + 1:,} "
-            f"labelled nodes, and {data.name} has {(sizes > k_shot).sum()}; its largest has "
+            f"labelled, and {data.name} has {(sizes > k_shot).sum()}; its largest has "
             f"{sizes.max():,}. Ask for fewer shots or ways."
         )
     drawn_a_class = k_shot + min(n_query, spare)
@@ -166,7 +166,7 @@ def score_episodes(
     predicted = np.take_along_axis(episodes.classes, ways.reshape(tasks, -1), axis=1)
     right = truth.reshape(tasks, -1) == predicted
     percents = 100 * right.reshape(groups or tasks, -1).mean(axis=1)
-    counts = metrics.confusion(truth, predicted, data.targets()[1])
+    counts = metrics.confusion(truth, predicted, class_order(data.labels.values()))
     interval = metrics.interval(percents)
     return TaskScores(float(percents.mean()), interval, metrics.per_class(counts), counts)
 

@@ -22,4 +22,4 @@ VIEWS: dict[str, Callable[[Basis], View | None]] = {
 @torch.no_grad()
 def graph_views(graphs: Graphs, settings: GraphLabelerSettings, device: torch.device) -> Views:
     """Every view that `graphs` have, made on `device`. None needs labels or training."""
-    return Views.build(VIEWS, Basis(graphs, settings, device), settings.without_views)
+    return Views.build(VIEWS, Basis(graphs, settings, device), settings)

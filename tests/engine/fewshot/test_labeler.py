@@ -153,7 +153,7 @@ def test_class_splits_are_the_papers():
 
 @pytest.mark.parametrize(
     ("n_way", "k_shot", "message"),
-    [(5, 1, "5 ways need 5 classes, and graph has 4"), (2, 500, "at least 501 labelled nodes")],
+    [(5, 1, "5 ways need 5 classes, and graph has 4"), (2, 500, "at least 501 labelled")],
 )
 def test_too_many_ways_or_shots_names_the_shortfall(labeler, n_way, k_shot, message):
     with pytest.raises(InputError, match=message):
