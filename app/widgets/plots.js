@@ -48,6 +48,7 @@ function drawFigure(figure, { card, caption, plot, notes }) {
   }
   if (figure.svg) return;
   if (!hasWebGL) for (const trace of figure.data) trace.type = trace.type.replace(/gl$/, "");
+  for (const trace of figure.data) if (trace.textfont) trace.textfont.color = ink();
   const layout = {
     ...figure.layout,
     ...(isMap && { height: mapHeight() }),
