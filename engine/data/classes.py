@@ -139,7 +139,9 @@ def decode_classes(
 def near_twins(names: pd.Series) -> list[str]:
     """Those of the distinct `names` that may be one class typed in two ways, such as `sales.`."""
     words = names[~names.str.fullmatch(r"[-+\d.,]+")]
-    bare = words.str.lower().str.replace(_NOT_A_LETTER.pattern, "", regex=True)
+    bare = (
+        words.str.normalize("NFKC").str.lower().str.replace(_NOT_A_LETTER.pattern, "", regex=True)
+    )
     return words[bare.duplicated(keep=False)].tolist()
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from engine.core.errors import listing
-from engine.data import headers
 from engine.data.assembly.files import Part
 from engine.data.assembly.parts import complete_rows, distinct_rows, stacked, with_later_values
 from engine.data.assembly.tables import ENDS, Tables
@@ -45,7 +44,7 @@ def join_tables(name: str, tables: Tables, reading: Reading) -> Network:
     )
     if not node_table.has_header:
         network.headerless.add("nodes")
-    if all(not p.table.has_header or headers.are_made_up(p.table.columns) for p in edges):
+    if all(part.table.is_unnamed for part in edges):
         network.headerless.add("edges")
     for part in edges:
         reading.report.edge_roles |= {column: key for key, column in part.mapping.keys.items()}
@@ -166,10 +165,12 @@ def _check_match(
     if num_listed:
         added = ids[num_listed:]
         reading.report.count(len(added), "Nodes added that appear only in an edge", _shown(added))
-    twins = ids[ids.str.lower().duplicated(keep=False)]
-    reading.report.count(
-        len(twins), "Ids that differ only in letter case, kept apart", _shown(twins)
-    )
+    bare = ids.str.lower().str.rstrip(".")
+    if not ids.str.isascii().all():
+        bare = bare.str.normalize("NFKC")
+    twins = ids[bare.duplicated(keep=False)]
+    what = "Ids that differ only in letter case or in how they are typed, kept apart"
+    reading.report.count(len(twins), what, _shown(twins))
 
 
 def _shown(ids: pd.Index) -> pd.Index:

@@ -135,7 +135,7 @@ def _is_prose(head: pd.Series) -> bool:
 
 
 def _candidates(table: Table, free: list[str], chosen: str | None) -> list[_Column]:
-    is_unnamed = _is_unnamed(table)
+    is_unnamed = table.is_unnamed
     searched = set(id_candidates(table))
     columns = []
     for place, name in enumerate(free):
@@ -154,10 +154,6 @@ def _candidates(table: Table, free: list[str], chosen: str | None) -> list[_Colu
     return columns[: 2 * _MOST_CANDIDATES]
 
 
-def _is_unnamed(table: Table) -> bool:
-    return not table.has_header or headers.are_made_up(table.columns)
-
-
 def _shared(a: _Column, b: _Column) -> float:
     """The Jaccard index of two columns' values: |A ∩ B| / |A ∪ B|."""
     both = int(a.values.isin(b.values).sum())
@@ -169,7 +165,7 @@ def _without_own_key(columns: list[_Column], table: Table, chosen: str | None) -
     if len(columns) < 3 or columns[0].name == chosen:
         return columns
     first, rest = columns[0], columns[1:]
-    if any(are_paired(first.name, other.name) for other in rest) and not _is_unnamed(table):
+    if any(are_paired(first.name, other.name) for other in rest) and not table.is_unnamed:
         return columns
     with_next, among_rest = _shared(first, rest[0]), _shared(rest[0], rest[1])
     if first.is_numeric and are_times(first.values.astype(float).to_numpy()) and not with_next:
@@ -187,7 +183,7 @@ class _Evidence:
 
     def __init__(self, table: Table, columns: list[_Column], node_tables: list[Table]) -> None:
         self.table, self.columns = table, columns
-        self.is_unnamed = _is_unnamed(table)
+        self.is_unnamed = table.is_unnamed
         self.width = sum(not headers.names_row_numbers(name) for name in table.columns)
         has_class = headers.find(table.columns, headers.PLAINLY_CLASS) is not None
         self.is_like_items = has_class or any(

@@ -32,14 +32,30 @@ class Row:
         return len({headers.plain(value) for value in self.filled} & headers.KNOWN)
 
     @property
-    def is_word_above_numbers(self) -> bool:
-        """Whether it has a word above a column of nothing but numbers or dates."""
+    def words_above_numbers(self) -> list[str]:
+        """Its words that stand above a column of nothing but numbers or dates."""
+        words = []
         for value, column in zip(self.values, self._columns):
             column = [cell for cell in column if cell.lower() not in GAPS]
             is_word = value.lower() not in GAPS and not _VALUE.fullmatch(value)
             if is_word and column and all(_VALUE.fullmatch(cell) for cell in column):
-                return True
-        return False
+                words.append(value)
+        return words
+
+    @property
+    def has_value(self) -> bool:
+        """Whether it holds a number or a date."""
+        return any(_VALUE.fullmatch(value) for value in self.filled)
+
+    @property
+    def is_units(self) -> bool:
+        """Whether it gives the units of the columns, as a row below a header may."""
+        if all(re.fullmatch("[-–—:]+", value) for value in self.filled):  # none, or a rule
+            return True
+        if self.has_value or not self.words_above_numbers or self.recurs:
+            return False
+        is_bracketed = self.words_above_numbers[0][0] in "(["
+        return is_bracketed or not self.values[0] or len(self.words_above_numbers) > 1
 
     @property
     def is_numbers(self) -> bool:
@@ -70,14 +86,13 @@ class Row:
             return True
         if ids is not None and (ids == self.values[0]).any() and not self.num_known:
             return False
-        if self.is_word_above_numbers:
+        if self.words_above_numbers:
             return True
         if self.recurs:
             return False
         if self._is_named():
             return True
-        has_value = any(_VALUE.fullmatch(value) for value in self.filled)
-        return False if has_value or self._is_spelled_like_the_rest() else None
+        return False if self.has_value or self._is_spelled_like_the_rest() else None
 
     def _has_blank_corner(self) -> bool:
         """R and pandas leave the header of their row names blank."""

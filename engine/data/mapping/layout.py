@@ -63,6 +63,8 @@ def find_layout(grid: Grid, header: bool | None, ids: pd.Series | None, reading:
     has_header_row = names is None and _has_header(grid, cells, header, ids, reading)
     body = cells.iloc[1:] if has_header_row else cells
     repeats = _repeats_of_header(cells) if has_header_row else []
+    has_units = has_header_row and len(body) > 2 and Row(body).is_units
+    units = [int(body.index[0])] if has_units and body.index[0] not in repeats else []
     footer = _footer(body, counts[len(cells) - len(body) :], ids)
     if has_header_row:
         names = _names_in_header(grid, cells, footer)
@@ -71,6 +73,7 @@ def find_layout(grid: Grid, header: bool | None, ids: pd.Series | None, reading:
     for rows, what in (
         (sorted(comments + remarks + titles), "as titles or comments"),
         (repeats, "as repeats of its header"),
+        (units, "as the units of its columns"),
     ):
         reading.explain_count(
             [f"row {row}" for row in rows], f"Rows of {grid.name} left out {what}"
@@ -83,7 +86,7 @@ def find_layout(grid: Grid, header: bool | None, ids: pd.Series | None, reading:
         first_row=int(cells.index[0]) + 1 if has_header_row else int(cells.index[0]),
         columns=dict(zip(cells.columns, unique_names(names or made_up))),
         has_header=names is not None,
-        left_out=remarks + repeats + footer,
+        left_out=remarks + repeats + units + footer,
         num_rows=len(grid.cells),
     )
 
@@ -136,11 +139,11 @@ def _first_row(cells: pd.DataFrame, counts: np.ndarray, delimiter: str | None) -
     # A title of several cells, or a row of group titles, has a better header below it.
     best = Row(cells.iloc[start:])
     for place in range(start + 1, min(start + 6, last + 1)):
-        if best.is_numbers or best.is_word_above_numbers:
+        if best.is_numbers or best.words_above_numbers:
             break
         row = Row(cells.iloc[place:])
         has_better_names = row.num_known >= 2 and row.num_known > best.num_known
-        is_fuller = counts[place] > counts[start] and row.is_word_above_numbers
+        is_fuller = counts[place] > counts[start] and row.words_above_numbers
         if (has_better_names or is_fuller) and not row.recurs:
             start, best = place, row
     return start

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from engine.data import headers
 from engine.data.attributes import Attributes
 
 ENDS = {"source": "source", "target": "target"}
@@ -81,6 +82,11 @@ class Table:
     def columns(self) -> list[str]:
         """The columns' names."""
         return list(self.frame.columns)
+
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether the columns' names are a program's, such as `V1`, and say nothing."""
+        return not self.has_header or headers.are_made_up(self.columns)
 
     def place(self, position: int) -> str:
         """Where the row at `position` is, for a message."""

@@ -61,6 +61,7 @@ def links(graph):
         ("The people who know each other\n", "{a} {b}"),
         ("Exported:,today\nwho,whom,minutes\n", "{a},{b},{w}"),
         ("People,,Call,\nCaller,Callee,Minutes,Cost\n", "{a},{b},{w},{w}.5"),
+        ("who,whom,time,cost\n,,min,EUR\n", "{a},{b},{w},{w}.5"),
         ("", "{a} {b} {{'weight': {w}}}"),
     ],
 )
@@ -185,6 +186,7 @@ MATRIX = pd.DataFrame(
         MATRIX.replace(0, "").to_csv(),
         MATRIX[NAMES[4::-1]].to_csv(),
         MATRIX.to_csv(header=False),
+        MATRIX.assign(who=MATRIX.index, team=list("xyxyx")).to_csv(index=False),
         MATRIX.astype(float).to_csv(header=False, index=False, sep=" "),
         pd.DataFrame(MATRIX.to_numpy()).to_csv(),
         pd.DataFrame(MATRIX.to_numpy()).to_csv(index=False),
