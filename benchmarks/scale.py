@@ -1,5 +1,9 @@
-"""Each feature through Python, on planted data that nothing was tuned on. `benchmarks.speed` runs this,
-one size a process so that peak memory is that size's own: `python -m benchmarks.scale nodes 170000 1200000`."""
+"""Each feature through Python, on planted data that nothing was tuned on.
+
+`benchmarks.speed` runs this, one size a process so that peak memory is that size's own:
+`python -m benchmarks.scale nodes 170000 1200000`. `python -m benchmarks.scale tables` reads tables
+of two lengths and two widths, to show how the time grows.
+"""
 
 import json
 import sys
@@ -105,7 +109,8 @@ def nodes(folder: Path, size: int, edges: int) -> str:
     step("read an edge table, Parquet", lambda: engine.load_graph(folder / "edges.parquet"))
     if edges <= _DOCUMENT_EDGES:
         _documents(folder, graph, table)
-    return f"{100 * (table['label'] == table['id'].map(graph.labels)).mean():.1f}% right from five labels a class"
+    is_right = table["label"] == table["id"].map(graph.labels)
+    return f"{100 * is_right.mean():.1f}% right from five labels a class"
 
 
 def _documents(folder: Path, graph: engine.Graph, table: pd.DataFrame) -> None:
@@ -120,6 +125,22 @@ def _documents(folder: Path, graph: engine.Graph, table: pd.DataFrame) -> None:
     (folder / "out.json").write_text(json.dumps(nx.node_link_data(network, edges="edges")))
     for kind in ("GraphML", "GEXF", "GML", "JSON", "xlsx"):
         step(f"read {kind}", partial(engine.load_graph, folder / f"out.{kind.lower()}"))
+
+
+def tables(folder: Path) -> str:
+    """Read edge tables of 1 and 10 million rows, and node tables of 500 and 5,000 columns."""
+    random = np.random.default_rng(0)
+    edges, node_table = folder / "edges.csv", folder / "nodes.csv"
+    edges.write_text("source,target\n0,1\n")
+    for width in (500, 5_000):
+        flags = pd.DataFrame(random.integers(0, 2, (1_000, width))).add_prefix("word")
+        flags.assign(label=flags.index % 5).to_csv(node_table, index_label="id")
+        step(f"read {width:,} columns", partial(engine.load_graph, edges, node_table))
+    for length in (1_000_000, 10_000_000):
+        ends = random.integers(0, length // 10, (length, 2))
+        pd.DataFrame(ends, columns=["source", "target"]).to_csv(edges, index=False)
+        step(f"read {length:,} edges", partial(engine.load_graph, edges))
+    return "1,000 rows in each node table, and ten edges a node"
 
 
 def graphs(folder: Path, size: int) -> str:
@@ -151,7 +172,12 @@ def letters(folder: Path) -> str:
 
 if __name__ == "__main__":
     COLA(steps=3).fit(planted_graph(300, 900))  # start CUDA and load its libraries
-    kinds: dict[str, Callable[..., str]] = {"nodes": nodes, "graphs": graphs, "letters": letters}
+    kinds: dict[str, Callable[..., str]] = {
+        "nodes": nodes,
+        "graphs": graphs,
+        "letters": letters,
+        "tables": tables,
+    }
     with tempfile.TemporaryDirectory() as scratch:
         verdict = kinds[sys.argv[1]](Path(scratch), *map(int, sys.argv[2:]))
     print_table(f"{' '.join(sys.argv[1:])}: {verdict}", rows, 2)

@@ -30,7 +30,7 @@ class Dataset(BaseModel):
         label_column: This and the other `OPTIONS` are what the person said about the files.
         mapping: Every decision of the first reading. Later ones follow it, so that the ids that
             the labels are keyed by never change.
-        guessed_by: The workspace format whose rules make those decisions, while there is no mapping.
+        guessed_by: The workspace format whose rules decide, while there is no mapping.
         model: The name of the model that it is shown with.
         folder: Where its files are. The workspace sets it, and it is never read from a file.
     """

@@ -1,4 +1,4 @@
-"""Bringing a stored workspace up to today's format. Nothing is written, or read but the index."""
+"""Bringing a stored workspace up to today's format. Only its index is read, and nothing written."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ def upgraded(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _from_format_one(stored: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 kept no mappings. Each upload gets its own from `format_one` when it is first read."""
+    """Format 1 kept no mappings. Each upload gets one from `format_one` when it is read."""
     datasets = {
         key: record | {"guessed_by": 1} if isinstance(record, dict) else record
         for key, record in stored.get("datasets", {}).items()

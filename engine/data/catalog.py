@@ -76,7 +76,7 @@ def names(kind: str | None = None) -> list[str]:
 
 
 def fetch(entry: Entry) -> Steps[Path]:
-    """The folder with the files of `entry`: in `GRAPHSHOT_DATA`, or else downloaded to the cache."""
+    """The folder with the files of `entry`: in `GRAPHSHOT_DATA`, or downloaded to the cache."""
     for what, size in entry.sizes.items():
         limits.check_size(what, size, entry.name)
     inner = Path(entry.folder or entry.name, "raw")

@@ -99,7 +99,7 @@ def _negative_marks(names: set[str], numbered: bool) -> set[str]:
 
 
 def are_measurements(values: pd.Series) -> bool:
-    """Whether `values` are quantities to regress on: numbers, with fractions, that seldom repeat."""
+    """Whether `values` are quantities to regress on: fractions that seldom repeat."""
     text = as_text(values)
     text = text[~text.str.lower().isin([*_NO_CLASS, "", "na"])]
     distinct = pd.Series(text.unique(), dtype="str")

@@ -24,7 +24,7 @@ def digits_graph() -> Graph:
     """A node for each digit, linked to the digits whose pixels are nearest to its own."""
     pixels, ids, labels = _digits()
     points = torch.from_numpy(pixels).double()
-    # Exact distances and a stable sort: ties between whole numbers must fall alike on every machine.
+    # Exact distances and a stable sort: ties between whole numbers must fall alike everywhere.
     distances = points.square().sum(1) - 2 * points @ points.T
     near = distances.argsort(dim=1, stable=True)[:, 1 : _NEIGHBOURS + 1].numpy()
     edges = np.stack([np.repeat(np.arange(len(ids)), _NEIGHBOURS), near.ravel()])

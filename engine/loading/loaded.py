@@ -23,7 +23,8 @@ def with_options(
     options = reading.options
     if node_tables:
         raise InputError(
-            f"A node table goes with an edge table, and {data.name} has its own nodes. Leave it out."
+            f"A node table goes with an edge table, and {data.name} has its own nodes. "
+            "Leave it out."
         )
     reason = f"{data.name} is already read"
     options.refuse(["roles", "edge_roles", "shape", "node_kinds"], reason)

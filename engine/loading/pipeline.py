@@ -1,4 +1,4 @@
-"""The way from files to data: contents, tables, keys, numbered nodes, and then roles and classes."""
+"""From files to data: contents, tables, keys, numbered nodes, and then roles and classes."""
 
 from typing import Any
 

@@ -43,7 +43,7 @@ _NOTE = (
 def format_one_mapping(
     source: Path, nodes: Path | None, labels: Path | None, options: Options
 ) -> Mapping:
-    """How the files `source`, `nodes` and `labels` were read, with the `options` stored for them."""
+    """How the files `source`, `nodes` and `labels` were read, with their stored `options`."""
     record = _source_file(source)
     contents = read_file(source, record.format, record.dialect)
     mapping = Mapping(sources=[record], weights=options.weights, notes=[_NOTE])

@@ -144,7 +144,7 @@ def _holders(roles: dict[str, str], wanted: tuple[str, ...]) -> dict[str, str]:
 
 
 def _merged(told: dict[str, str], changes: dict[str, str], shown: dict[str, str]) -> dict[str, str]:
-    """Choosing a new column for a role that only one can have is enough: the old one is left out."""
+    """Where only one column can have a role, choosing a new one leaves the old one out."""
     replaced = _holders(shown, tuple(set(changes.values()) & set(_ONE_COLUMN_EACH)))
     return told | dict.fromkeys(replaced, "ignore") | changes
 

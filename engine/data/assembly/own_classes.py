@@ -61,7 +61,7 @@ def format_classes(network: Network, reading: Reading) -> pd.Series:
 
 
 def add_graph_classes(network: Network, tables: Tables, reading: Reading) -> None:
-    """Give `network` the class of each graph, from a column of `tables` that has one value a graph."""
+    """Give `network` its graphs' classes, from a column of `tables` with one value a graph."""
     places: dict[Any, list[tuple[Table, list[str]]]] = {}
     if tables.graphs:
         places["graphs"] = [(tables.graphs, [tables.graphs.declared["graph"]])]

@@ -49,7 +49,7 @@ class Tables:
 
 
 def read_tables(sources: list[Contents], node_sources: list[Any], reading: Reading) -> Tables:
-    """The tables in `sources` and `node_sources`, with every key decided or taken from the mapping."""
+    """The tables in `sources` and `node_sources`, with every key decided or looked up."""
     tables = Tables()
     for contents, record in zip(sources, reading.mapping.sources):
         _add_source(tables, contents, record, reading)

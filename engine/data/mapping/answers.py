@@ -27,7 +27,7 @@ def find_answers(
     Args:
         frame: The columns of the nodes, or of the graphs.
         roles: The guessed role of each column that may be left out.
-        classes: The class of each row of `frame`, empty where it is unknown, under its column's name.
+        classes: The class of each row of `frame`, or nothing, under its column's name.
         reading: Is told of each such column, and of how to keep it.
     """
     labelled = np.flatnonzero((classes != "").to_numpy(bool))

@@ -137,7 +137,7 @@ def _is_prose(head: pd.Series) -> bool:
 def _candidates(table: Table, free: list[str], chosen: str | None) -> list[_Column]:
     is_unnamed = table.is_unnamed
     searched = set(id_candidates(table))
-    columns = []
+    columns: list[_Column] = []
     for place, name in enumerate(free):
         if name not in searched or (len(columns) >= _MOST_CANDIDATES and not names_a_node(name)):
             continue

@@ -108,7 +108,7 @@ def find_table_kind(
             return named
     found = {kind: ids.isin(own) for kind, own in ids_by_kind.items()}
     holding = [kind for kind in found if found[kind].any()]
-    is_in_several = sum(found.values()) > 1
+    is_in_several = pd.DataFrame(found).sum(axis=1) > 1
     if not is_in_several.any():
         return holding if len(holding) == 1 else []
     exact = [kind for kind in holding if found[kind].all() and len(ids_by_kind[kind]) == len(ids)]

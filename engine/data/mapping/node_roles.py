@@ -62,7 +62,7 @@ def find_node_roles(
 
 
 def _export_roles(table: Table, has_class: bool) -> dict[str, str]:
-    """In an export of ours, neither the model's columns nor the classes it came from are features."""
+    """In an export, neither the model's columns nor the earlier classes are features."""
     own = exported_class(table)
     model_columns = table.columns[table.columns.index("confidence") : table.columns.index("source")]
     roles = dict.fromkeys([*model_columns, "confidence", "source"], "ignore")

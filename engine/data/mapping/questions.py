@@ -58,7 +58,7 @@ class Question(BaseModel):
 
 
 class AmbiguousInput(InputError):
-    """A file could be read in several ways. `question` says which, and the message how to choose."""
+    """A file has several readings. `question` names them, and the message says how to choose."""
 
     def __init__(self, question: Question) -> None:
         examples = [*question.candidates, "a column", "another"]

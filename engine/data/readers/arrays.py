@@ -31,7 +31,7 @@ def from_adjacency(matrix: Any, name: str, first_id: int = 0) -> Network:
     size = matrix.shape[0]
     limits.check_size("nodes", size, name)
     limits.check_size(
-        "edges", matrix.nnz if sp.issparse(matrix) else np.count_nonzero(matrix), name
+        "edges", matrix.nnz if sp.issparse(matrix) else int(np.count_nonzero(matrix)), name
     )
     links = sp.coo_array(matrix)
     edges = Attributes.of(links.nnz)
@@ -50,7 +50,7 @@ def read_npy(path: Path, dialect: Dialect | None) -> Contents:
 
 
 def read_npz(path: Path, dialect: Dialect | None = None) -> Contents:
-    """The graph at `path`: in the layout of Shchur et al., as an edge index, or as SciPy's matrix."""
+    """The graph at `path`: in Shchur et al.'s layout, as an edge index, or as SciPy's matrix."""
     files.check_archive(path)
     with unreadable(path.name, _FIX):
         arrays, pickled = _unpickled_arrays(path)

@@ -134,7 +134,7 @@ def _split(lines: Iterable[str], dialect: Dialect) -> Iterator[list[str]]:
 def _parse(
     raw: bytes, lines: list[str], dialect: Dialect, name: str, is_known: bool = False
 ) -> pd.DataFrame:
-    """The cells of `raw`. A file that `is_known` was read before, and is held only to the limits."""
+    """The cells of `raw`. A file that `is_known` from before is held only to the limits."""
     body = lines[dialect.skipped :]
     if not body:
         raise InputError(f"{name} is empty. {FIX}")

@@ -160,7 +160,7 @@ def _records(document: list[Record], name: str) -> Contents:
 
 
 def _rows(document: list[list[Any]], name: str) -> Contents:
-    rows = [record(dict(enumerate(row))) for row in document]
+    rows = [record({str(place): cell for place, cell in enumerate(row)}) for row in document]
     return from_frame(pd.DataFrame(table_of(name, rows, {}).frame), name)
 
 

@@ -15,7 +15,7 @@ from engine.data.readers.text import read_rows
 
 
 def read_matrix_market(path: Path, dialect: Dialect | None) -> Contents:
-    """The matrix at `path` as edges. If it is not square, rows and columns are two kinds of node."""
+    """The matrix at `path` as edges. Unless it is square, its sides are two kinds of node."""
     # The Network Repository writes the banner with one percent sign.
     raw = re.sub(r"^\s*%+", "%%", read_rows(path), count=1).encode()
     with unreadable(path.name, "It should be a Matrix Market file."):

@@ -89,7 +89,7 @@ def _read(folder: _Folder, dialect: Dialect) -> Contents:
     y = folder.values("graph_labels", str)
     if ends is None or (ends.size and ends.shape[1] != 2):
         raise InputError(
-            f"{folder.source} needs {name}_A.txt, with the two node numbers of an edge on each line."
+            f"{folder.source} needs {name}_A.txt, with an edge's two node numbers on each line."
         )
     if owners is None or not owners.size or owners.min() < 1:
         raise InputError(f"{name}{_INDICATOR} should give each node's graph, counted from 1.")
@@ -97,7 +97,8 @@ def _read(folder: _Folder, dialect: Dialect) -> Contents:
     limits.check_size("graphs", count, folder.source)
     if owners.max() > count:
         raise InputError(
-            f"{name}_graph_labels.txt has {count:,} lines for {owners.max():,} graphs. Add the rest."
+            f"{name}_graph_labels.txt has {count:,} lines for {owners.max():,} graphs. "
+            "Add the rest."
         )
     network = Network(
         name,

@@ -89,7 +89,9 @@ class _Document:
 
     def _record(self, element: Element) -> Record:
         tag = element.tag
-        own = {key: element.attrib[key] for key in ("label", "weight") if key in element.attrib}
+        own: Record = {
+            key: element.attrib[key] for key in ("label", "weight") if key in element.attrib
+        }
         if own.get("label") == element.get("id"):  # networkx repeats the id as the label
             own.pop("label", None)
         drawn_name = element.findtext("data//NodeLabel")  # yEd keeps the name in its drawing

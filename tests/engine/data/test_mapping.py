@@ -10,7 +10,6 @@ import pytest
 import engine
 from engine.data.attributes import FEATURE_ROLES
 from engine.data.mapping import AmbiguousInput
-from tests.support.needs import edge_set
 
 RANDOM = np.random.default_rng(0)
 NAMES = ["ann", "bob", "cy", "di", "ed", "flo", "gus", "hal", "ivy", "jo", "kit", "lee"]
@@ -269,7 +268,7 @@ def test_two_kinds_of_node_have_their_own_ids_tables_and_labels(write):
 
 def test_kinds_are_asked_about_where_names_do_not_settle_them(write):
     path = write("r.csv", RATINGS.replace("userId,movieId", "drug_id,gene_id"))
-    with pytest.raises(AmbiguousInput, match="'drug_id' and 'gene_id'.*node_kinds"):
+    with pytest.raises(AmbiguousInput, match=r"'drug_id' and 'gene_id'.*node_kinds"):
         engine.load_graph(path)
     assert [len(engine.load_graph(path, node_kinds=count)) for count in (1, 2)] == [3, 5]
     assert len(engine.load_graph(write("out.k", "% bip unweighted\n1 1\n1 2\n2 1\n"))) == 4

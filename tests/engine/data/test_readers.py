@@ -45,7 +45,8 @@ def matrix_of(network):
 
 
 def elements(network):
-    return sum(nx.cytoscape_data(network)["elements"].values(), [])
+    parts = nx.cytoscape_data(network)["elements"]
+    return parts["nodes"] + parts["edges"]
 
 
 def by_id(network):
@@ -153,7 +154,7 @@ def test_matlab_features_and_classes(tmp_path):
 
 
 def test_what_a_file_holds_and_a_graph_cannot_gets_a_note(write):
-    xml = '<graphml><graph><node id="a"/><hyperedge><endpoint node="a"/></hyperedge></graph></graphml>'
+    xml = '<graphml><graph><node id="a"/><hyperedge/></graph></graphml>'
     assert "Hyperedges left out: 1" in str(engine.load(write("g.graphml", xml)).report)
     write("R/R_A.txt", "1, 2\n")
     write("R/R_graph_indicator.txt", "1\n1\n")
