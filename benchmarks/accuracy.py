@@ -1,262 +1,202 @@
-"""The accuracy tables of docs/results.md: `python -m benchmarks.accuracy PART...`."""
+"""The tables of docs/results.md: `python -m benchmarks.accuracy PART... [--only NAME...]`."""
 
-import argparse
-import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
-import torch
-import torch.nn.functional as F
-from engine.compare.baselines.nodes import graph_input
-from engine.fewshot.space import Smoother
-from sklearn.linear_model import LogisticRegression
 
 import engine
-from benchmarks.planted import planted_graph
-from benchmarks.tables import Row, print_table
-from engine import COLA, Graph, Labeler, RAHNet
-from engine.api.evaluate import score_episodes
-from engine.api.replay import play_queue
-from engine.compare.baselines.forest import Forest
-from engine.labelling.episodes import Episodes, draw_episodes
-from engine.longtail.batch import Encoded
-from engine.longtail.retrieval import pretraining, subgraphs
-from engine.longtail.retrieval.isonet import StructureRetriever
-from engine.longtail.splits import split_for
+from benchmarks.graphs import class_count, load
+from benchmarks.tables import Options, Row, run_parts
+from engine import COLA, Graph, Labeler
+from engine.api.replay import accuracy
+from engine.compare.nodes import EVERY_CLASS
+from engine.labelling.episodes import draw_from_every_class, score_episodes
 from engine.numerics import metrics
-from engine.numerics.components import centred, principal_axes
-from engine.training.devices import CPU, pick_device
-from engine.training.progress import finish
 
-SAMPLES = Path(os.environ.get("GRAPHSHOT_SAMPLES", "samples"))
-WAYS = {"Cora": 2, "CiteSeer": 2, "Computers": 2, "CS": 5}
-CELLS = {
-    "Letter-high": (25, 50),
-    "Letter-low": (25, 50),
-    "ENZYMES": (15, 30),
-    "Synthie": (15, 30),
-    "COIL-DEL": (10, 20),
-}
-
-
-def classes(graph: Graph) -> int:
-    return len(set(graph.labels.values()))
-
-
-def tables(name: str) -> Graph:
-    return engine.load_graph(SAMPLES / f"{name}-edges.csv", SAMPLES / f"{name}-nodes.csv")
+_WAYS = {"Cora": 2, "CiteSeer": 2, "Computers": 2, "CS": 5}
+_RIDGES = ["ridge-32", "ridge-64", "smoothed-ridge-32", "smoothed-ridge-64"]
+_PLAIN = [*_RIDGES, "degree-trees", "feature-trees"]
+_DRAWS = {5: 10, 20: 5, 100: 3}  # by labels a class
+_OTHER = [
+    *("Wisconsin", "LastFM", "Cora text", "BlogCatalog", "Facebook"),
+    *("planted, random edges", "planted, noise features"),
+    *("planted, neighbours differ", "planted, both weak"),
+]
+_UNLIKE = [
+    *("USA airports", "Twitch DE", "Chameleon", "Minesweeper", "Transfers", "Cora"),
+    *("Tolokers", "Breast cancer", "Wine"),
+]
+_STARTS = 20
 
 
 def labelers(graph: Graph, seed: int) -> dict[str, Labeler]:
+    """The labeler of `graph` with a model of that `seed`, and without."""
     return {"COLA": Labeler(graph, COLA(seed=seed).fit(graph)), "training-free": Labeler(graph)}
 
 
-def nodes(seed: int) -> Iterator[Row]:
-    for name, ways in WAYS.items():
-        graph = engine.load_graph(name)
-        for method, labeler in labelers(graph, seed).items():
-            tasks = {
-                "1-shot": (ways, 1),
-                "5-shot": (ways, 5),
-                "all classes, 5-shot": (classes(graph), 5),
-            }
-            row: Row = {
-                title: engine.evaluate_nodes(labeler, *task, seed=seed).mean
-                for title, task in tasks.items()
-            }
-            row["2 suggested a class"] = list(play_queue(labeler, 2))[-1].suggested
-            for shots in (1, 5, 20):
-                table = pd.concat(
-                    labeler.predict(engine.draw_task(graph, classes(graph), shots, 10 * seed + i))
-                    for i in range(10)
-                )
-                table = table[(table["source"] == "predicted") & table["id"].isin(graph.labels)]
-                right = table["label"] == table["id"].map(graph.labels)
-                row[f"calibration error × 100, {shots}"] = 100 * metrics.calibration_error(
-                    table["confidence"].to_numpy(), right.to_numpy()
-                )
-            yield {"data": f"{name}, {ways}-way", "method": method} | row
-
-
-def ridge(graph: Graph, episodes: Episodes, smoothed: bool) -> float:
-    """The plain baseline: ridge regression on 32 singular vectors of the features, as unit rows."""
-    source = graph_input(graph, CPU)
-    x = source.x if isinstance(source.x, torch.Tensor) else source.x @ torch.eye(source.x.shape[1])
-    x = Smoother(source).page_rank(x) if smoothed else x
-    axes = principal_axes(x, 96, rounds=5)[
-        :, :32
-    ]  # with room to spare, so that these are the exact ones
-    z = F.normalize(centred(x @ axes), dim=1)
-    support, query = (
-        z[torch.from_numpy(rows).flatten(1)] for rows in (episodes.support, episodes.query)
-    )
-    y = torch.eye(episodes.support.shape[1]).repeat_interleave(episodes.support.shape[2], 0)
-    weights = support.mT @ torch.linalg.solve(
-        support @ support.mT + torch.eye(len(y)), y.expand(len(support), -1, -1)
-    )
-    return score_episodes(
-        graph, episodes, (query @ weights).argmax(2).view(episodes.query.shape).numpy()
-    ).mean
-
-
-def other_graphs(seed: int) -> Iterator[Row]:
-    graphs = {name: tables(name) for name in ("wisconsin", "lastfm", "cora-text")}
-    graphs |= {
-        "blogcatalog": engine.load_graph(SAMPLES / "blogcatalog.npz"),
-        "Facebook": engine.load_graph("Facebook"),
-    }
-    planted: dict[str, dict[str, Any]] = {
-        "random edges": {"homophily": 0, "signal": 3},
-        "noise features": {"homophily": 0.7, "signal": 0},
-        "neighbours differ": {"homophily": 0.9, "shift": 1, "signal": 1.5},
-        "both weak": {"homophily": 0.4, "signal": 1.5},
-    }
-    graphs |= {
-        f"planted, {name}": engine.load_graph(planted_graph(3000, 15000, 64, 6, seed=seed, **kind))
-        for name, kind in planted.items()
-    }
-    for name, graph in graphs.items():
-        episodes = draw_episodes(graph, classes(graph), 5, n_tasks=300, seed=seed)
-        row: Row = {
-            method: score_episodes(graph, episodes, each.solve(episodes)).mean
-            for method, each in labelers(graph, seed).items()
+def nodes(options: Options) -> Iterator[Row]:
+    """The COLA paper's graphs and tasks."""
+    for name in options.among(_WAYS):
+        graph, ways = load(name), _WAYS[name]
+        tasks = {
+            "1-shot": (ways, 1),
+            "5-shot": (ways, 5),
+            "all classes, 5-shot": (class_count(graph), 5),
         }
-        yield (
-            {"data": name}
-            | row
-            | {
-                "ridge": ridge(graph, episodes, False),
-                "ridge, smoothed": ridge(graph, episodes, True),
+        for seed in options.seeds:
+            for method, labeler in labelers(graph, seed).items():
+                row: Row = {"data": f"{name}, {ways}-way", "method": method}
+                for title, (n_way, k_shot) in tasks.items():
+                    n_tasks = 1000 if n_way == ways else 300
+                    scores = engine.evaluate_nodes(labeler, n_way, k_shot, 20, n_tasks, seed=seed)
+                    row[title] = scores.mean
+                for shots in (1, 5, 20):
+                    error = _calibration_error(labeler, shots, seed)
+                    row[f"calibration error × 100, {shots}"] = 100 * error
+                yield row
+
+
+def _calibration_error(labeler: Labeler, shots: int, seed: int) -> float:
+    graph = labeler.graph
+    seeds = range(10 * seed, 10 * seed + 10)
+    tasks = [engine.draw_task(graph, class_count(graph), shots, each) for each in seeds]
+    table = pd.concat(map(labeler.predict, tasks))
+    table = table[(table["source"] == "predicted") & table["id"].isin(graph.labels)]
+    right = table["label"] == table["id"].map(graph.labels)
+    return metrics.calibration_error(table["confidence"].to_numpy(), right.to_numpy())
+
+
+def other_graphs(options: Options) -> Iterator[Row]:
+    """All classes at 5 shots, beside ridge regression."""
+    for name in options.among(_OTHER):
+        for seed in options.seeds:
+            graph = load(name, seed)
+            methods = ["cola", "training-free", "ridge-32", "smoothed-ridge-32"]
+            table = engine.benchmark(
+                graph, methods, runs=1, seed=seed, n_way=class_count(graph), n_tasks=300
+            ).table
+            yield {"data": name} | dict(zip(table["method"], table["accuracy"]))
+
+
+def plain_methods(options: Options) -> Iterator[Row]:
+    """Balanced accuracy as labels grow, beside the best plain method of each cell."""
+    for name in options.among(_UNLIKE):
+        graph = load(name)
+        for shots, draws in _DRAWS.items():
+            table = engine.benchmark(
+                graph,
+                ["cola", "training-free", *_PLAIN],
+                protocol=EVERY_CLASS,
+                k_shot=shots,
+                n_tasks=draws,
+                runs=len(options.seeds),
+                seed=options.seeds[0],
+            ).table.set_index("method")
+            plain = table.loc[_PLAIN, "accuracy"]
+            yield {
+                "data": name,
+                "labels a class": str(shots),
+                "COLA": table.loc["cola", "accuracy"],
+                "its mean confidence": table.loc["cola", "mean confidence"],
+                "training-free": table.loc["training-free", "accuracy"],
+                "best plain": plain.max(),
+                "which": plain.idxmax(),
             }
-        )
 
 
-def graph_row(graphs: engine.Graphs, imbalance: float | None, seed: int) -> Row:
-    train, val, test = split_for(graphs, imbalance, seed)
-    model = RAHNet(seed=seed).fit(train)
-
-    def score(classifier: Any, **options: Any) -> float:
-        return engine.evaluate_graphs(classifier, test, **options).balanced_accuracy
-
-    alone, found = score(model), model.retrieve(test, 5)
-    return {
-        "data": graphs.name + (f", IF {imbalance}" if imbalance else ""),
-        "with validation": score(model.calibrate(val)),
-        "fit(train) alone": alone,
-        "without retrieval": score(model, retrieval=False),
-        "top 5 of the right class": 100
-        * (found["match_label"] == found["id"].map(test.labels)).mean(),
-        "GraphSAGE": score(RAHNet("graphsage", seed).fit(train)),
-        "forest": score(Forest(seed).fit(train)),
-    }
-
-
-def graphs(seed: int) -> Iterator[Row]:
-    for name, imbalances in CELLS.items():
-        yield from (
-            graph_row(engine.load_graphs(name), imbalance, seed) for imbalance in imbalances
-        )
-
-
-def other_collections(seed: int) -> Iterator[Row]:
-    yield from (
-        graph_row(engine.load_graphs(source), None, seed)
-        for source in ("MUTAG", SAMPLES / "MSRC_21.zip")
-    )
-
-
-def paper_cola(seed: int) -> Iterator[Row]:
-    for name in ("Cora", "CiteSeer"):
-        graph = engine.load_graph(name)
-        z, episodes = (
-            COLA("paper", seed).fit(graph).embed(graph).numpy(),
-            draw_episodes(graph, 2, 5, seed=seed),
-        )
-        fitted = (
-            LogisticRegression(max_iter=1000).fit(z[rows.ravel()], np.repeat([0, 1], 5))
-            for rows in episodes.support
-        )
-        ways = np.array(
-            [
-                classifier.predict(z[rows.ravel()])
-                for classifier, rows in zip(fitted, episodes.query)
-            ]
-        )
-        yield {
-            "data": name,
-            "2-way 5-shot": score_episodes(
-                graph, episodes, ways.reshape(episodes.query.shape)
-            ).mean,
+def text(options: Options) -> Iterator[Row]:
+    """Balanced accuracy and mean confidence with the class names known, and without them."""
+    for name in options.among(["arXiv 2023", "Banking77", "Cora text"]):
+        graph = load(name)
+        classes = list(set(graph.labels.values()))
+        both = labelers(graph, options.seeds[0])
+        setups = {
+            "sentence model, with names": (both["COLA"], classes),
+            "sentence model": (both["COLA"], None),
+            "word counts, with names": (both["training-free"], classes),
         }
+        for setup, (labeler, names) in setups.items():
+            for seed in options.seeds:
+                row: Row = {"data": name, "reads": setup}
+                for shots in (0, 1, 5) if names else (1, 5):
+                    scores = _named_scores(labeler, names, shots, seed)
+                    row[f"{shots} labels"], row[f"confidence at {shots}"] = scores
+                yield row
 
 
-def paper_rahnet(seed: int) -> Iterator[Row]:
-    train, _, test = engine.long_tail_split(engine.load_graphs("Letter-high"), 50, seed)
-    scores = {
-        recipe: engine.evaluate_graphs(RAHNet(recipe, seed).fit(train), test).balanced_accuracy
-        for recipe in ("paper", "graphsage")
-    }
-    yield {"data": "Letter-high, IF 50", **scores}
-
-
-def retriever(seed: int) -> Iterator[Row]:
-    """A quarter of the queries are held out. No two queries are isomorphic, so none was trained on."""
-    mutag = engine.load_graphs("MUTAG")
-    data = finish(
-        subgraphs.matching_set(
-            Encoded.of(mutag, np.zeros((len(mutag.nodes), 0))), np.random.default_rng(seed)
+def _named_scores(labeler: Labeler, names: list[str] | None, shots: int, seed: int) -> np.ndarray:
+    ids, truth = np.array(labeler.graph.ids), labeler.graph.labels
+    episodes = draw_from_every_class(labeler.graph, max(1, shots), 300, 3 if shots else 1, seed)
+    scores = []
+    for support, query in zip(episodes.support, episodes.query):
+        labels = {node: truth[node] for node in ids[support[:, :shots].ravel()]}
+        table = labeler.predict(labels, names).iloc[query.ravel()]
+        scores.append(
+            [(table["label"] == table["id"].map(truth)).mean(), table["confidence"].mean()]
         )
-    )
-    held = np.arange(len(data.queries)) % 4 == 3
-    parts = [np.flatnonzero(~held), np.flatnonzero(held)]
-    train, test = (
-        subgraphs.MatchingSet([data.queries[i] for i in rows], data.corpus, data.matches[rows])
-        for rows in parts
-    )
-    assert not any(
-        nx.is_isomorphic(nx.Graph(list(a.edge_list())), nx.Graph(list(b.edge_list())))
-        for a in train.queries
-        for b in test.queries
-    )
-    torch.manual_seed(seed)
-    model = StructureRetriever(64).to(pick_device(None))
-    finish(pretraining.pretrain(model, train, RAHNet("paper").settings.retriever_steps))
-    precision = {
-        name: 100 * pretraining.mean_average_precision(each, test)
-        for name, each in (("mAP × 100", model), ("random", None))
-    }
-    yield {"data": "MUTAG", "held-out queries": len(test.queries), **precision}
+    return 100 * np.mean(scores, axis=0)
 
 
-PARTS = {
-    part.__name__.replace("_", "-"): part
-    for part in (
-        nodes,
-        other_graphs,
-        graphs,
-        other_collections,
-        paper_cola,
-        paper_rahnet,
-        retriever,
-    )
-}
+def suggested(options: Options) -> Iterator[Row]:
+    """The real workflow: a random first label, and then the queue, a class's worth at a time."""
+    for name in options.among([*_WAYS, "Facebook", "LastFM", "BlogCatalog", "Twitch DE"]):
+        graph = load(name)
+        both = labelers(graph, options.seeds[0])
+        random, classes = np.random.default_rng(options.seeds[0]), class_count(graph)
+        for first in random.choice(list(graph.labels), _STARTS, replace=False):
+            row: Row = {"data": name}
+            asked = [str(first)]
+            for shots in range(1, 6):
+                # Training does not change the suggestions, so one queue serves both.
+                wanted = shots * classes - len(asked)
+                asked += both["COLA"].suggest(_answers(graph, asked), wanted, skip=asked)
+                if shots in (2, 5):
+                    labels = _answers(graph, asked)
+                    for method, labeler in both.items():
+                        row[f"{method}, {shots} a class"] = accuracy(labeler, labels)
+                    picks = random.choice(list(graph.labels), len(labels), replace=False)
+                    at_random = accuracy(both["COLA"], _answers(graph, picks.tolist()))
+                    row[f"COLA, {shots} a class at random"] = at_random
+            yield row
+
+
+def _answers(graph: Graph, ids: list[str]) -> dict[str, str]:
+    return {node: graph.labels[node] for node in ids if node in graph.labels}
+
+
+def views(options: Options) -> Iterator[Row]:
+    """The points of balanced accuracy that leaving out each view loses, at 5 and 20 labels."""
+    names = ["Cora", "BlogCatalog", "LastFM", "USA airports", "Twitch DE", "Minesweeper"]
+    for name in options.among([*names, "Transfers", "Banking77"]):
+        graph, seed = load(name), options.seeds[0]
+        model = COLA(seed=seed).fit(graph)
+        tasks = [draw_from_every_class(graph, shots, 100, 8, seed) for shots in (5, 20)]
+        whole = Labeler(graph, model)
+        learned = [view for view in whole.views.widths if view.startswith("learned")]
+        changes: dict[str, Row] = {
+            view: {
+                "without_views": [view, *(each for each in learned if each == f"learned {view}")]
+            }
+            for view in whole.views.untrained.widths
+        }
+        changes |= {"COLA's views": {"without_views": learned}, "trees": {"trees": 0}}
+        without = {view: Labeler(graph, model, **change) for view, change in changes.items()}
+        scores = {
+            view: np.mean([score_episodes(graph, each, labeler.solve(each)).mean for each in tasks])
+            for view, labeler in ({"nothing": whole} | without).items()
+        }
+        for view in without:
+            yield {"left out": view, name: scores["nothing"] - scores[view]}
+
+
+def paper_cola(options: Options) -> Iterator[Row]:
+    """The paper's recipe, at 2-way 5-shot."""
+    for name in options.among(["Cora", "CiteSeer"]):
+        runs, seed = len(options.seeds), options.seeds[0]
+        table = engine.benchmark(name, "cola-paper", runs=runs, seed=seed, n_tasks=1000).table
+        yield {"data": name, "2-way 5-shot": table["accuracy"][0]}
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=list(PARTS))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    arguments = parser.parse_args()
-    for name in arguments.parts:
-        table = pd.DataFrame([row for seed in arguments.seeds for row in PARTS[name](seed)])
-        means = (
-            table.groupby(list(table.select_dtypes(exclude="number")), sort=False)
-            .mean()
-            .reset_index()
-        )
-        if name == "graphs":
-            means.loc[len(means)] = {"data": "Mean", **means.mean(numeric_only=True)}
-        print_table(f"{name}, seeds {arguments.seeds}", means)
+    run_parts([nodes, other_graphs, plain_methods, text, suggested, views, paper_cola], __doc__)

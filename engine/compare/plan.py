@@ -14,7 +14,7 @@ _STUDY_FIX = "A study needs 'kind' (nodes or graphs), and 'variants', each a nam
 
 @dataclass(frozen=True)
 class Method:
-    """A recipe of COLA or RAHNet, or a baseline with code of its own.
+    """A recipe of COLA or RAHNet, a baseline with code of its own, or the labeler with neither.
 
     Attributes:
         recipe: The name of the recipe.

@@ -17,7 +17,6 @@ from engine.core.arguments import check_arguments
 from engine.core.errors import InputError, listing
 from engine.data.export import check_format
 from engine.data.graph import Graph
-from engine.labelling.episodes import check_protocol
 from engine.loading.load import load
 from engine.longtail.splits import split_for
 from engine.training.devices import Device, pick_device
@@ -38,7 +37,9 @@ def benchmark(data: Any, methods: Sequence[str] | str | None = None, **options: 
             recipe: The recipe that the study changes, or that `cola` or `rahnet` uses.
             runs: How often each method runs. Run r has the seed `seed + r` throughout.
             n_way, k_shot, n_query, n_tasks, protocol: For one graph, as in `evaluate_nodes`.
-                There are 100 tasks a run unless told.
+                There are 100 tasks a run unless told. A further protocol, "every-class", labels
+                `k_shot` nodes of each class, but never over half of it, and scores balanced
+                accuracy on up to 300 others a class, in 5 tasks a run.
             imbalance: For a collection, the long tail to simulate. `None` keeps the data's own.
             seed: The first run's.
             device: "cpu" or "cuda". `None` picks CUDA if there is one.
@@ -104,10 +105,9 @@ def benchmark_steps(
                 f"An imbalance is simulated on a collection, and {data.name} is one graph. "
                 "Leave it out."
             )
-        tasks = nodes.Tasks(**shape, protocol=protocol or "all-classes")  # type: ignore[arg-type]
-        check_protocol(tasks.protocol)
+        tasks = nodes.Tasks.of(data, protocol, shape)
         trials = [nodes.NodeTrial.draw(data, tasks, each, chosen_device) for each in seeds]
-        design = {"measure": "accuracy"} | asdict(tasks)
+        design = {"measure": tasks.measure} | asdict(tasks)
     else:
         if shape or protocol:
             given = listing([*shape, "protocol"] if protocol else shape)

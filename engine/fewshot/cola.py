@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import scipy.sparse as sp
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from engine.core.errors import InputError
@@ -88,7 +89,8 @@ class COLA(Model[ColaSettings]):
         adjacency = _adjacency(graph, self.settings)
         features = self.features["nodes"].transform(graph.attributes)
         x = encoder.inputs(to_device(or_spectral(features, adjacency, device), device))
-        return encoder(x, Propagation(adjacency, device)).cpu()
+        embedding = encoder(x, Propagation(adjacency, device)).cpu()
+        return F.normalize(embedding, dim=1) if self.settings.unit_embedding else embedding
 
     def encoder_on(self, device: torch.device) -> Encoder:
         """A copy of the trained encoder on `device`, so that the model itself stays on the CPU."""

@@ -76,6 +76,8 @@ class ColaSettings(Settings):
         "blend", "Ridge on a blend of views; or the paper's logistic regression on the embedding"
     )
 
+    unit_embedding: bool = choice(False, "Whether `embed` scales each row to unit length")
+
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """Of `steps` and `epochs`, the one given last decides how long training is."""
         if "steps" not in changes:

@@ -64,7 +64,7 @@ class Classifier:
         return [(int(rows[i]), self.classes[y[i]], float(likeness[i])) for i in best]
 
     def reasons(self, row: int, name: str) -> list[str]:
-        """The few words or columns that most tie the item `row` to the labels of the class `name`."""
+        """The few words or columns that most tie the item `row` to the labels of `name`."""
         examples = self.support.rows[self.support.y == self.classes.index(name)]
         examples = examples[examples != row]
         if not len(examples):

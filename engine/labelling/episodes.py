@@ -35,11 +35,13 @@ class Episodes:
         classes: [tasks, ways], class numbers.
         support: [tasks, ways, shots], the rows that are labelled.
         query: [tasks, ways, queries], the rows that are scored.
+        distinct: [ways], how many of each way's shots differ, where small classes repeat theirs.
     """
 
     classes: np.ndarray
     support: np.ndarray
     query: np.ndarray
+    distinct: np.ndarray | None = None
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -121,11 +123,7 @@ def draw_episodes(
         classes: The class numbers to draw from, if not all.
     """
     check_arguments(n_way=n_way, k_shot=k_shot, n_query=n_query, n_tasks=n_tasks, seed=seed)
-    y, names = class_numbers(data.ids, data.labels)
-    if not names:
-        raise InputError(
-            f"{data.name} has no known labels to draw tasks from. Load it with a label column."
-        )
+    y, names = _truth(data)
     if classes is None:
         classes = np.arange(len(names))
     _check_ways(data, n_way, len(classes))
@@ -150,6 +148,35 @@ def draw_episodes(
     return Episodes(ways, support=rows[..., :k_shot], query=rows[..., k_shot:])
 
 
+def draw_from_every_class(
+    data: Labelled, k_shot: int, n_query: int, n_tasks: int, seed: int
+) -> Episodes:
+    """Tasks over all classes of two items or more, in which no class gives over half as labels.
+
+    A class that is short of labels or queries repeats those that it has. So each class counts the
+    same, and a task's accuracy is its balanced accuracy. The arguments are `draw_episodes`'s.
+    """
+    check_arguments(k_shot=k_shot, n_query=n_query, n_tasks=n_tasks, seed=seed)
+    y, _ = _truth(data)
+    sizes = np.bincount(y[y >= 0])
+    classes = np.flatnonzero(sizes > 1)
+    _check_ways(data, 2, len(classes))
+    drawn_in_all = n_tasks * len(classes) * (k_shot + n_query)
+    limits.check_size("values in a dense matrix", drawn_in_all, "This set of tasks")
+
+    random = np.random.default_rng(seed)
+    distinct = np.minimum(k_shot, sizes[classes] // 2)
+    support = np.empty((n_tasks, len(classes), k_shot), np.int64)
+    query = np.empty((n_tasks, len(classes), n_query), np.int64)
+    for way, (number, shots) in enumerate(zip(classes, distinct)):
+        members = np.flatnonzero(y == number)
+        for task in range(n_tasks):
+            drawn = random.choice(members, min(len(members), shots + n_query), replace=False)
+            support[task, way] = np.resize(drawn[:shots], k_shot)
+            query[task, way] = np.resize(drawn[shots:], n_query)
+    return Episodes(np.tile(classes, (n_tasks, 1)), support, query, distinct)
+
+
 def score_episodes(
     data: Labelled, episodes: Episodes, ways: np.ndarray, groups: int | None = None
 ) -> TaskScores:
@@ -169,6 +196,14 @@ def score_episodes(
     counts = metrics.confusion(truth, predicted, class_order(data.labels.values()))
     interval = metrics.interval(percents)
     return TaskScores(float(percents.mean()), interval, metrics.per_class(counts), counts)
+
+
+def _truth(data: Labelled) -> tuple[np.ndarray, list[str]]:
+    if not data.labels:
+        raise InputError(
+            f"{data.name} has no known labels to draw tasks from. Load it with a label column."
+        )
+    return class_numbers(data.ids, data.labels)
 
 
 def _check_ways(data: Labelled, n_way: int, classes: int) -> None:

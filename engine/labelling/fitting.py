@@ -134,7 +134,7 @@ def _with_earned_name_weight(examples: Examples, settings: LabelerSettings) -> E
 def _grow_forests(
     views: Views, rows: Tensor, y: Tensor, classes: int, settings: LabelerSettings
 ) -> list[Forest]:
-    """A forest for each task, once every class has labels and there are enough for trees to help."""
+    """A forest for each task, once every class has labels, and enough for trees to help."""
     table = views.table
     if table is None or not table.for_trees or not settings.trees:
         return []

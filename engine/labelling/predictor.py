@@ -106,19 +106,26 @@ class Predictor:
 
     def solve(self, episodes: Episodes) -> np.ndarray:
         """The way [tasks, ways, queries] that `predict` would give each query of `episodes`."""
+        return self.solve_with_confidence(episodes)[0]
+
+    def solve_with_confidence(self, episodes: Episodes) -> tuple[np.ndarray, np.ndarray]:
+        """`solve(episodes)`, and the confidence of each answer."""
         _, ways, shots = episodes.support.shape
-        y = torch.arange(ways).repeat_interleave(shots)
-        support = torch.from_numpy(episodes.support).flatten(1)
+        distinct = np.full(ways, shots) if episodes.distinct is None else episodes.distinct
+        y = torch.from_numpy(np.repeat(np.arange(ways), distinct))
+        support = torch.from_numpy(episodes.support[:, np.arange(shots) < distinct[:, None]])
         query = torch.from_numpy(episodes.query).flatten(1)
 
         rows_held = (support.shape[1] + query.shape[1]) * self.views.z.shape[1]
         kernels_held = _KERNELS_A_TASK * min(len(y), self.settings.left_out_labels) ** 2
         tasks_a_block = max(1, _TASK_BLOCK // (rows_held + kernels_held))
-        chosen = [
-            fit_scorer(self.views, labelled, y, self.settings).logits(self.views, asked).argmax(2)
-            for labelled, asked in zip(support.split(tasks_a_block), query.split(tasks_a_block))
-        ]
-        return torch.cat(chosen).view(episodes.query.shape).numpy()
+        best = []
+        for labelled, asked in zip(support.split(tasks_a_block), query.split(tasks_a_block)):
+            logits = fit_scorer(self.views, labelled, y, self.settings).logits(self.views, asked)
+            best.append(logits.softmax(dim=2).max(dim=2))
+        chosen = torch.cat([each.indices for each in best]).view(episodes.query.shape)
+        confidence = torch.cat([each.values for each in best]).view(episodes.query.shape)
+        return chosen.numpy(), confidence.numpy()
 
     def fit_support(self, support: Support, classes: dict[str, str]) -> Classifier | None:
         """`try_fit`, for labels as `support` and `classes` with their descriptions."""

@@ -13,7 +13,7 @@ _STANDS_OUT = 0.5  # standard deviations of a column's ranks
 
 
 def telling(views: Views, rows: Tensor) -> list[str]:
-    """The words that `rows` have more than all items do; without words, their high or low columns."""
+    """The words that `rows` have more than all items do; or else their high or low columns."""
     rows = rows[sample_rows(len(rows), _SAMPLE)]
     if views.terms:
         return _top_words(views.terms, _word_lift(views.terms, rows))

@@ -1,6 +1,8 @@
 # The settings that Liu et al. released. All are listed, so that no new default changes them.
 scaling: row_sum
 components: 0
+relative_weights: true
+encoder: gcn
 sentence_model: none
 widths: [256, 256, 128]
 dropout: 0.0
@@ -22,6 +24,7 @@ lookup_from: lookup
 support_from: support
 extra_negatives: 0
 classifier: logistic
+unit_embedding: false
 
 datasets:
   Computers:
