@@ -13,8 +13,8 @@ class GraphLabelerSettings(LabelerSettings):
         24, 1, 512, "Graphs that each is aligned with, from a shortlist"
     )
     aligned_neighbours: int = number(8, 1, 512, "The nearest of those, which it is linked to")
-    diffusion_steps: int = number(6, 0, 100, "Steps of the walk over those links")
-    alignment_prior: float = number(1.0, 1e-3, 1e3, "The trust in the alignment view at the start")
+    diffusion_steps: int = number(16, 0, 100, "Steps of the walk over those links")
+    alignment_prior: float = number(1.5, 1e-3, 1e3, "The trust in the alignment view at the start")
     neighbourhood_prior: float = number(0.5, 1e-3, 1e3, "That in the neighbourhoods view")
     composition_prior: float = number(0.5, 1e-3, 1e3, "That in the composition view")
     subtree_prior: float = number(0.2, 1e-3, 1e3, "That in the subtrees view")
