@@ -94,7 +94,7 @@ def molecule_graphs(
     if not first_atom:
         raise InputError(
             f"No row of column '{smiles.name}' in {name} is a molecule that RDKit can read. "
-            "Check that it holds SMILES."
+            "Give the column of SMILES the role 'molecule'."
         )
 
     failed = np.flatnonzero(sizes == 0)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from engine.core.errors import listing
 from engine.data import headers
 from engine.data.assembly.nodes import describe_nodes
@@ -39,6 +41,8 @@ def _settled_roles(
 ) -> dict[str, str]:
     """A role for each column that neither the format (`fixed`) nor the user has given one."""
     options = reading.options
+    if "molecule" in options.roles.values():  # in place of the column that was guessed
+        fixed = {column: role for column, role in fixed.items() if role != "molecule"}
     told = {headers.match(table.columns, name) for name in options.roles}
     if options.label_column:
         told.add(headers.match(table.columns, options.label_column))
@@ -60,20 +64,33 @@ def _settled_roles(
 
 def _class_columns(table: Table, free: list[str]) -> list[str]:
     """The class column among the `free` ones, if any. Among several, the person must choose."""
+    values = {column: _filled(table, column) for column in free}
     categorical = [column for column in free if not are_measurements(table.frame[column])]
-    named = headers.find(categorical, headers.PLAINLY_CLASS)
-    if named and _repeats(table, named, len(table.frame)):
+    named = headers.find(categorical, [*headers.PLAINLY_CLASS, "y", "target"])
+    if named and (values[named].nunique() <= _MOST_CLASSES or values[named].duplicated().any()):
         return [named]
-    candidates = [column for column in categorical if _repeats(table, column, _MOST_CLASSES)]
+    candidates = [
+        column
+        for column in categorical
+        if headers.plain(column) not in headers.NAME
+        and _has_groups(values[column], len(table.frame))
+    ]
     if len(candidates) > 1:
         text = f"Which column of {table.name} is the class: {listing(candidates, 20)}?"
         raise ask(text, "label_column", candidates, table)
     return candidates
 
 
-def _repeats(table: Table, column: str, most: int) -> bool:
-    """Whether `column` sorts the rows into two to `most` groups, as names and counters do not."""
+def _filled(table: Table, column: str) -> pd.Series:
     cells = as_text(table.frame[column])
-    values = cells[~is_gap(cells)]
-    is_begun = len(values) < len(cells) / 2
-    return 2 <= values.nunique() <= most and (is_begun or values.duplicated().any())
+    return cells[~is_gap(cells)]
+
+
+def _has_groups(values: pd.Series, rows: int) -> bool:
+    """Whether a column's `values` sort some of `rows` into a few groups, as counters do not.
+
+    One group will do beside gaps, as where only the known actives are marked.
+    """
+    fewest = 1 if len(values) < rows else 2
+    is_begun = len(values) < rows / 2
+    return fewest <= values.nunique() <= _MOST_CLASSES and (is_begun or values.duplicated().any())

@@ -33,3 +33,15 @@ def test_train_and_rank(run, assay, write):
     assert ranked["rank"].tolist() == [1, 2, 3, 4]
     votes = pd.read_csv("matches.csv").groupby("id")["vote"].sum()
     assert votes.tolist() == pytest.approx([1, 1, 1], abs=1e-5)
+
+
+def test_suggest_and_label_need_no_model(run, assay, write):
+    smiles = pd.read_csv("assay.csv")
+    smiles[["smiles"]].to_csv("bare.csv", index=False)
+    asked = run("suggest bare.csv --count 12").out.split()
+    answers = "".join(f"{row},{smiles['acid'][int(row)]}\n" for row in asked)
+    write("labels.csv", "id,class\n" + answers)
+    run("label bare.csv --labels labels.csv --out classes.csv")
+    table = pd.read_csv("classes.csv")
+    assert table["smiles"].equals(smiles["smiles"])
+    assert (table["label"] == smiles["acid"]).mean() > 0.9

@@ -80,6 +80,13 @@ def test_among_several_class_columns_the_person_chooses_and_the_rest_never_leak(
     assert roles == {"SMILES": "molecule", "acid": "class", "neutral": "ignore", "weight": "ignore"}
 
 
+def test_the_column_of_molecules_can_be_chosen_and_one_marked_class_is_kept(assay):
+    hits = assay["acid"].map({0: "", 1: "hit"})
+    table = pd.DataFrame({"smiles_source": "vendor", "structure": assay["SMILES"], "screen": hits})
+    graphs = engine.load_graphs(table, roles={"structure": "molecule"})
+    assert graphs.class_sizes() == {"hit": 30}
+
+
 def test_a_column_of_the_users_can_carry_the_class(assay):
     dose = np.random.default_rng(0).normal(size=len(assay))
     table = assay[["SMILES"]].assign(dose=dose, active=(dose > 0.3).astype(int))
@@ -181,3 +188,10 @@ def test_the_shared_substructure_is_marked(model, graphs):
     assert "ellipse" in nearest.drawing.svg
     assert "ellipse" not in explanation.drawing.svg + draw_molecule(nearest.smiles)
     assert draw_molecule("no molecule") is None
+
+
+def test_a_stored_mapping_reads_the_same(assay, write):
+    path = write("assay.csv", assay.assign(dose=np.arange(len(assay)) / 3).to_csv(index=False))
+    first = engine.load_graphs(path, roles={"dose": "number"})
+    again = engine.load_graphs(path, mapping=first.report.mapping)
+    assert (again.labels, again.attributes.roles) == (first.labels, first.attributes.roles)
