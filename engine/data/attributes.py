@@ -83,5 +83,5 @@ def is_filled(values: pd.Series) -> np.ndarray:
 
 def distinct_text(values: pd.Series) -> pd.Series:
     """What `values` hold, once each and as text, in order of first appearance."""
-    text = as_text(values.drop_duplicates())
+    text = as_text(pd.Series(values.array.unique()))
     return text[text != ""].reset_index(drop=True)

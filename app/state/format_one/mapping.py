@@ -30,7 +30,7 @@ _TABLES = {".xlsx": "xlsx", ".parquet": "Parquet", ".pq": "Parquet"}
 _GRAPHS = {
     **dict.fromkeys((".graphml", ".gexf", ".xml"), ("XML", None)),
     ".gml": ("GML", Dialect(form="strict")),
-    ".json": ("JSON", Dialect(form="node-link")),
+    ".json": ("JSON", Dialect(form="node-link", tidied=False)),
     ".npz": ("npz", None),
     ".zip": ("TU", Dialect(form="first label", first_id=0)),
 }

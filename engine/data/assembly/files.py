@@ -143,4 +143,8 @@ def _part(contents: Contents, cells: Grid | Table | None, mapping: TableMapping 
                 cells = cut_table(grid, mapping.layout)
     if mapping is None or not isinstance(cells, Table):
         raise InputError("These are not the files that this mapping was made for.")
+    if not cells.columns:
+        raise InputError(
+            f"{cells.name} is empty. It needs a table with a row for each edge or item."
+        )
     return Part(cells.where(~cells.frame.index.isin(mapping.left_out)), mapping)

@@ -66,7 +66,11 @@ class LabelTable:
         """The node columns that tell nodes apart as ids do, such as igraph's `name`."""
         names = id_candidates(Table("", self._columns), headers.NODE_ID + headers.NAME)
         texts = {name: distinct_text(self._columns[name]) for name in names[:_ALIAS_COLUMNS]}
-        return {name: text for name, text in texts.items() if len(text) > 0.9 * len(self._columns)}
+        return {
+            name: text
+            for name, text in texts.items()
+            if len(text) > 0.9 * len(self._columns) and not text.equals(self._ids[: len(text)])
+        }
 
     def _decide(self, aliases: dict[str, pd.Series], kinds: pd.Series | None) -> None:
         table, mapping = self.table, self._mapping

@@ -110,7 +110,7 @@ def _shape(table: Table, contents: Contents, reading: Reading) -> str:
         return told or "edges"
     shape = find_shape(table) or "edges"
     if shape in SHAPES and shape != "edges":
-        reading.explain(f"{table.name} was read as this: {SHAPES[shape].lower()}.")
+        reading.explain(f"The rows of {table.name} were read as: {SHAPES[shape].lower()}.")
     return shape
 
 

@@ -69,8 +69,10 @@ def find_class_column(
     categories = [c for c in used if roles[c] == "category" and _could_be_class(table, c, roles)]
     if len(categories) == 1:
         is_begun = 1 - is_filled(table.frame[categories[0]]).mean() > _MOSTLY_EMPTY
+        is_varied = len(distinct_text(table.frame[categories[0]])) > 1
         is_alone = len(used) == 1 and reading.mapping.labels is None
-        if is_begun or is_alone or (by_custom and categories[0] == table.columns[-1]):
+        is_last = by_custom and categories[0] == table.columns[-1]
+        if is_begun or (is_varied and (is_alone or is_last)):
             return categories[0]
     if not table.has_header and len(used) > 1 and _ends_word_flags(table, used, roles):
         return used[-1]

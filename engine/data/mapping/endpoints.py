@@ -234,8 +234,9 @@ class _Evidence:
             return _STRONG if a.name in self.table.columns[:2] else _WEAK
         if self.width > 3:
             return _WEAK if len(self.columns) == 2 else 0
-        if len(self.columns) > 2:
-            return _WEAK
+        if len(self.columns) > 2:  # unless the third is like them, as three measurements are
+            third = self.columns[2]
+            return 0 if a.is_numeric and max(_shared(a, third), _shared(b, third)) >= 0.5 else _WEAK
         has_key = (a.is_unique or b.is_unique) and self.width > 2
         if has_key:
             return _WEAK

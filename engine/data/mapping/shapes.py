@@ -60,15 +60,20 @@ def _is_edge_index(table: Table) -> bool:
     size, width = table.frame.shape
     if size != 2 or width <= WIDEST_EDGE or not table.is_unnamed:
         return False
-    return all(whole_numbers(as_text(row)).str.isdigit().all() for _, row in table.frame.iterrows())
+    rows = _without_row_names(table).iterrows()
+    return all(whole_numbers(as_text(row)).str.isdigit().all() for _, row in rows)
+
+
+def _without_row_names(table: Table) -> pd.DataFrame:
+    is_text = plain_numbers(table.frame.iloc[:, 0]) is None
+    has_row_names = is_text or (table.has_header and headers.names_row_numbers(table.columns[0]))
+    return table.frame.iloc[:, 1:] if has_row_names else table.frame
 
 
 def _edge_index_edges(table: Table) -> Contents:
     if len(table.frame) != 2:
         raise InputError(f"{table.name} has {len(table.frame):,} rows, and an edge index has two.")
-    has_row_names = table.has_header and headers.names_row_numbers(table.columns[0])
-    cells = table.frame.iloc[:, 1:] if has_row_names else table.frame
-    sources, targets = (as_text(row).array for _, row in cells.iterrows())
+    sources, targets = (as_text(row).array for _, row in _without_row_names(table).iterrows())
     return Contents(edges=Table.of(table.name, {"source": sources, "target": targets}, ENDS))
 
 

@@ -23,6 +23,7 @@ class Dialect(BaseModel):
         skipped: The number of comment lines at the top.
         form: Which of a format's forms the file has.
         first_id: The number of the first graph, where graphs go by number.
+        tidied: Whether the text of a JSON file loses its padding.
     """
 
     delimiter: str = ","
@@ -30,6 +31,7 @@ class Dialect(BaseModel):
     skipped: int = 0
     form: str = ""
     first_id: int = 1
+    tidied: bool = True
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """The JSON forms of networkx, d3, Cytoscape, graphology and pandas."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from engine.data.readers.contents import Contents, Dialect
 from engine.data.readers.frames import from_frame
 from engine.data.readers.networkx_graphs import from_networkx
 from engine.data.readers.records import Record, graph_contents, record, table_of
-from engine.data.readers.text import read_rows, read_text
+from engine.data.readers.text import read_rows, read_text, tidy_tables
 
 _FIX = "Export it again from the program that made it."
 _LINKS = ("links", "edges")
@@ -25,14 +26,16 @@ def read_json(path: Path, dialect: Dialect | None) -> Contents:
     with unreadable(path.name, _FIX):
         document = json.loads(read_text(path))
         dialect = dialect or Dialect(form=_form(document, path.name))
-        return replace(_FORMS[dialect.form](document, path.name), dialect=dialect)
+        contents = replace(_FORMS[dialect.form](document, path.name), dialect=dialect)
+    return tidy_tables(contents) if dialect.tidied else contents
 
 
 def read_json_lines(path: Path, dialect: Dialect | None) -> Contents:
     """The table in the file at `path`, which has a JSON record on each line."""
     with unreadable(path.name, _FIX):
-        lines = read_rows(path).split("\n")
-        return _records([json.loads(line) for line in lines if line.strip()], path.name)
+        lines = re.split("[\r\n]+", read_rows(path))
+        records = [json.loads(line) for line in lines if line.strip()]
+        return tidy_tables(_records(records, path.name))
 
 
 def _form(document: Any, name: str) -> str:

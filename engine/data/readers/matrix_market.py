@@ -17,7 +17,12 @@ from engine.data.readers.text import read_rows
 def read_matrix_market(path: Path, dialect: Dialect | None) -> Contents:
     """The matrix at `path` as edges. Unless it is square, its sides are two kinds of node."""
     # The Network Repository writes the banner with one percent sign.
-    raw = re.sub(r"^\s*%+", "%%", read_rows(path), count=1).encode()
+    raw = (
+        re.sub(r"^\s*%+", "%%", read_rows(path), count=1)
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+        .encode()
+    )
     with unreadable(path.name, "It should be a Matrix Market file."):
         rows, columns, entries, _, field, symmetry = scipy.io.mminfo(io.BytesIO(raw))
         limits.check_size("nodes", max(rows, columns), path.name)

@@ -9,7 +9,7 @@ import pandas as pd
 from engine.core import limits
 from engine.core.errors import InputError
 from engine.data.readers.contents import ENDS, Contents, Dialect, Table
-from engine.data.readers.text import read_rows
+from engine.data.readers.text import read_rows, tidy_tables
 
 
 def read_adjacency_list(path: Path, dialect: Dialect | None) -> Contents:
@@ -62,6 +62,5 @@ def read_sif(path: Path, dialect: Dialect | None) -> Contents:
 def _contents(name: str, nodes: list[str], edges: dict[str, list[str]]) -> Contents:
     ids = pd.Series(list(dict.fromkeys([*nodes, *edges["target"]])), dtype="str")
     columns = {column: pd.Series(values, dtype="str") for column, values in edges.items()}
-    return Contents(
-        edges=Table.of(name, columns, ENDS), nodes=Table.of(name, {"id": ids}, {"id": "id"})
-    )
+    listed = Table.of(name, {"id": ids}, {"id": "id"})
+    return tidy_tables(Contents(edges=Table.of(name, columns, ENDS), nodes=listed))

@@ -8,7 +8,7 @@ from engine.core import limits
 from engine.core.errors import InputError, unreadable
 from engine.data.readers.contents import Contents, Dialect
 from engine.data.readers.records import Record, graph_contents
-from engine.data.readers.text import read_rows
+from engine.data.readers.text import read_rows, tidy_tables
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _NUMBER = re.compile(r"[+-]?[\d.]+(?:[eE][+-]?\d+)?")
@@ -35,7 +35,7 @@ def read_pajek(path: Path, dialect: Dialect | None) -> Contents:
     contents = graph_contents(path.name, edges, list(nodes.values()), directed)
     if sections:
         contents.notes.append(f"All from '{sections[0][0][0]}' on was left out.")
-    return contents
+    return tidy_tables(contents)
 
 
 def _sections(text: str) -> list[Section]:

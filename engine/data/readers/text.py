@@ -8,6 +8,7 @@ import pandas as pd
 from engine.core import files, limits
 from engine.core.errors import InputError
 from engine.data.cells import unshield
+from engine.data.readers.contents import Contents
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
@@ -59,3 +60,11 @@ def tidy(cells: pd.Series, shielded: bool = True) -> pd.Series:
         cells = cells.str.normalize("NFC")
     cells = cells.str.strip()
     return unshield(cells) if shielded else cells
+
+
+def tidy_tables(contents: Contents) -> Contents:
+    """`contents`, once the text in each of its tables is as `tidy` leaves it."""
+    for table in filter(None, (contents.table, contents.edges, contents.nodes)):
+        for column, values in table.frame.select_dtypes("string").items():
+            table.frame[column] = tidy(values.astype("str"), shielded=False)
+    return contents

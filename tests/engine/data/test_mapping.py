@@ -359,3 +359,21 @@ def test_unknown_can_be_a_class_and_near_twins_get_a_note():
     graph = engine.load_graph(edges, nodes.rename(columns={"topic": "class"}), no_class=[])
     assert len(graph.labels) == 3
     assert "('sales', 'sales.')" in str(graph.report)
+
+
+def test_three_whole_measurements_of_unknown_names_are_a_question():
+    frame = table(sepal=whole(10, 25), petal=whole(10, 25), stem=whole(10, 25))
+    with pytest.raises(AmbiguousInput):
+        engine.load_graph(frame)
+
+
+def test_an_edge_index_with_names_for_its_rows(write):
+    graph = engine.load_graph(write("e.csv", "source,0,1,2,3,4\ntarget,1,2,3,4,0\n"))
+    assert (len(graph), graph.num_edges) == (5, 5)
+
+
+def test_padding_in_json_splits_no_node_and_an_empty_file_is_refused(write):
+    lines = '{"from": " a ", "to": "b"}\n{"from": "a", "to": "c"}\n'
+    assert engine.load_graph(write("e.jsonl", lines)).ids == ["a", "b", "c"]
+    with pytest.raises(engine.InputError, match="empty"):
+        engine.load_graph(write("e.jsonl", ""))
