@@ -133,5 +133,5 @@ def export_embeddings(
         0
     """
     table = pd.DataFrame(embeddings.numpy().round(5)).add_prefix("dim_")
-    table.insert(0, "id", graph.index)
+    table.insert(0, "id", graph.ids)
     return write_table(table, path)
