@@ -104,7 +104,7 @@ def launch(demo: gr.Blocks, **options: Any) -> None:
         theme=theme.set(
             body_text_color_subdued="*neutral_500", body_text_color_subdued_dark="*neutral_400"
         ),
-        css_paths=[HERE / "layout.css", HERE / "controls.css", HERE / "content.css"],
+        css_paths=[HERE / f"{name}.css" for name in ("layout", "controls", "content", "rare")],
         inbrowser=bool(os.environ.get("GRAPHSHOT_OPEN_BROWSER")),
         # Gradio has one limit for all files. Those of a dataset meet their own as they are read.
         max_file_size=limits.most("bytes in a workspace"),
