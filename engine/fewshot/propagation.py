@@ -62,7 +62,7 @@ class Propagation:
         return self.matrix.shape[0]
 
     def normalised(self, drop: float = 0.0) -> Tensor:
-        """The values of Â = D^-½ (A + I) D^-½, with each directed edge zeroed at the rate `drop`."""
+        """The values of Â = D^-½ (A + I) D^-½, with directed edges zeroed at the rate `drop`."""
         values = self.matrix.values
         if drop:
             kept = (torch.rand_like(values) >= drop) | self.is_loop

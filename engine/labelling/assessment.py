@@ -104,10 +104,12 @@ def from_checks(classifier: Classifier, answers: Support) -> Assessment:
 
 
 def from_labels(views: Views, support: Support, held_out: pd.DataFrame) -> Assessment:
-    """Score the labels themselves, each weighted by the items that are more like it than any other.
+    """Score the labels themselves. How people chose them is unknown, so this errs low and wide.
 
-    So a hundred labels from one lasso count only as much as their corner of the data. The interval
-    is Wilson's for the effective number of labels, (Σ w)² / Σ w², with a margin for their choice.
+    They are weighted in two ways: each by the share of the items that are more like it than any
+    other label, and each class alike. Under either, a hundred labels from one lasso count for far
+    less than their number. The accuracy is the lower of the two. The interval spans both of Wilson's
+    for the effective number of labels, (Σ w)² / Σ w², with a margin.
 
     Args:
         views: The items'.
@@ -123,14 +125,16 @@ def from_labels(views: Views, support: Support, held_out: pd.DataFrame) -> Asses
         return Assessment(nan, 0, 100, nan, pd.Series(dtype=float), False, "held-out labels", 0)
 
     predicted = held_out.to_numpy().argmax(axis=1)
-    weights = _represented_shares(views, support.rows[torch.from_numpy(places.copy())])
-    accuracy = float(weights @ (truth == predicted))
-    low, high = metrics.wilson_interval(accuracy, 1 / np.square(weights).sum())
+    by_likeness = _represented_shares(views, support.rows[torch.from_numpy(places.copy())])
+    by_class = 1 / np.bincount(truth)[truth] / len(np.unique(truth))
+    weights = np.stack([by_likeness, by_class])
+    accuracies = weights @ (truth == predicted)
+    low, high = metrics.wilson_interval(accuracies, 1 / np.square(weights).sum(axis=1))
     return Assessment(
-        accuracy=100 * accuracy,
-        low=max(0.0, 100 * float(low) - _SELECTION_MARGIN),
-        high=min(100.0, 100 * float(high) + _SELECTION_MARGIN),
-        baseline=100 * float(np.bincount(truth, weights).max()),
+        accuracy=100 * float(accuracies.min()),
+        low=max(0.0, 100 * float(low.min()) - _SELECTION_MARGIN),
+        high=min(100.0, 100 * float(high.max()) + _SELECTION_MARGIN),
+        baseline=100 * float(np.bincount(truth, by_likeness).max()),
         per_class=metrics.per_class(metrics.confusion(truth, predicted, classes)),
         informative=metrics.chance_of_doing_as_well(truth, predicted) < _LABEL_LEVEL,
         basis="held-out labels",

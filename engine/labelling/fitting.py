@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from engine.labelling.blend import view_weights
-from engine.labelling.calibration import fit_sharpness
+from engine.labelling.calibration import fit_sharpness, tail_share, tail_sharpness
 from engine.labelling.examples import Examples
 from engine.labelling.forest import Forest
 from engine.labelling.linear import Linear
@@ -21,6 +21,7 @@ _FOREST_SHARES = torch.linspace(0, 1, 11)
 _NAME_FACTORS = torch.tensor([0.02, 0.3, 1.0, 3.0])  # on `name_weight`; the first is next to none
 _MOST_SCORED_CELLS = 100_000  # left-out labels × classes, enough for a share and a sharpness
 _FEWEST_SCORED = 300
+_TAIL_SAMPLE = 256  # items
 
 
 @dataclass
@@ -44,6 +45,12 @@ class Scorer:
         """[tasks, count, classes], for each task's `rows` [tasks, count] of `views`."""
         blocks = rows.split(ROW_BLOCK, dim=1)
         return torch.cat([self._logits(views, block) for block in blocks], dim=1)
+
+    def sharpened(self, sharpness: Tensor) -> "Scorer":
+        """With each task's logits multiplied by its `sharpness` [tasks]."""
+        linear = replace(self.linear, weight=self.linear.weight * sharpness[:, None, None])
+        forest_weights = self.forest_weights * sharpness
+        return Scorer(linear, self.forests, forest_weights, self.left_out * sharpness[0])
 
     def _logits(self, views: Views, rows: Tensor) -> Tensor:
         logits = self.linear.logits(views.rows(rows))
@@ -101,13 +108,18 @@ def fit_scorer(
         share = _forest_share(left_out[:, scored], votes[:, scored], y[scored], expected, settings)
         left_out = left_out.lerp(votes, share)
 
+    linear = Linear(scale.mT * ridge * (1 - share), torch.zeros(tasks, 1, classes), weights)
+    first_left_out = left_out[0].masked_fill(~can_be_scored[:, None], torch.nan)
+    scorer = Scorer(linear, forests, share.flatten(), first_left_out)
     sharpness = fit_sharpness(
         left_out[:, scored], y[scored], examples.class_sizes, views.is_doubtful, settings
-    )[:, None, None]
-    weight = scale.mT * ridge * (1 - share) * sharpness
-    linear = Linear(weight, torch.zeros(tasks, 1, classes), weights)
-    left_out_logits = (left_out * sharpness)[0].masked_fill(~can_be_scored[:, None], torch.nan)
-    return Scorer(linear, forests, (share * sharpness).flatten(), left_out_logits)
+    )
+    tail = tail_share(examples, settings)
+    if tail:
+        sample = sample_rows(len(views), _TAIL_SAMPLE).expand(tasks, -1)
+        by_tail = tail_sharpness(scorer.logits(views, sample), settings)
+        sharpness = sharpness ** (1 - tail) * by_tail**tail
+    return scorer.sharpened(sharpness)
 
 
 def _with_earned_name_weight(examples: Examples, settings: LabelerSettings) -> Examples:
@@ -141,7 +153,10 @@ def _grow_forests(
     fewest = settings.table_forest_from if table.is_native else settings.other_forest_from
     if len(y.unique()) < classes or len(y) < fewest * classes:
         return []
-    return [Forest(table.values[labelled], y, classes, settings.trees) for labelled in rows]
+    return [
+        Forest(table.values[labelled], y, classes, settings.trees, settings.tree_labels)
+        for labelled in rows
+    ]
 
 
 def _expected_forest_share(views: Views, weights: Tensor, settings: LabelerSettings) -> Tensor:

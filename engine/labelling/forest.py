@@ -11,7 +11,6 @@ from engine.labelling.folds import stratified_folds
 
 _FOLDS = 5
 _MOST_CANDIDATES = 24  # columns tried at a split, if half of them is more
-_MOST_A_CLASS = 1_000  # labels that one tree reads
 
 
 class Forest:
@@ -25,12 +24,15 @@ class Forest:
         y: [labels], class numbers.
         classes: How many classes there are, with labels or without.
         trees: How many to grow.
+        most_a_class: The most labels of a class that one tree reads. It holds out the rest too.
 
     Attributes:
         left_out: [labels, classes], probabilities. A class's only label is never held out.
     """
 
-    def __init__(self, columns: Tensor, y: Tensor, classes: int, trees: int) -> None:
+    def __init__(
+        self, columns: Tensor, y: Tensor, classes: int, trees: int, most_a_class: int
+    ) -> None:
         x, labels = np.ascontiguousarray(columns.numpy()), y.numpy()
         random = np.random.RandomState(0)
         candidates = min(_MOST_CANDIDATES, max(1, x.shape[1] // 2))
@@ -39,8 +41,9 @@ class Forest:
         for number in range(trees):
             if number % _FOLDS == 0:
                 folds = stratified_folds(labels, _FOLDS, random)
-            held_out[:, number] = folds == number % _FOLDS
-            weights = _balanced_weights(labels, ~held_out[:, number], random)
+            seen = _at_most(most_a_class, labels, folds != number % _FOLDS, random)
+            held_out[:, number] = ~seen
+            weights = seen / np.bincount(labels, seen)[labels]  # the same for each class
             tree = ExtraTreeClassifier(max_features=candidates, random_state=random)
             with sklearn.config_context(skip_parameter_validation=True):  # half of a small fit
                 self.trees.append(tree.fit(x, labels, weights, check_input=False))
@@ -71,9 +74,10 @@ class Forest:
         return torch.from_numpy(leaves + self._first_nodes)
 
 
-def _balanced_weights(y: np.ndarray, seen: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    """Equal weight for each class among the `seen` labels, of which a large class is sampled."""
-    sizes = np.bincount(y)
-    if sizes.max() > _MOST_A_CLASS:
-        seen = seen & (random.rand(len(y)) < _MOST_A_CLASS / sizes[y])
-    return seen / np.bincount(y, seen).clip(min=1)[y]
+def _at_most(
+    most: int, y: np.ndarray, seen: np.ndarray, random: np.random.RandomState
+) -> np.ndarray:
+    """`seen` [labels], with no more than a random `most` of any class of `y`."""
+    for number in np.flatnonzero(np.bincount(y, seen) > most):
+        seen[random.permutation(np.flatnonzero(seen & (y == number)))[most:]] = False
+    return seen

@@ -32,7 +32,8 @@ def fit_ranker(
     rows = torch.cat([support.rows, background])
     y = torch.cat([support.y, torch.full_like(background, len(support.classes))])
     classes = [*support.classes, _BACKGROUND] if len(background) else support.classes
-    scorer = fit_scorer(views, rows[None], y, settings)
+    bagged = settings.changed({"tree_labels": settings.ranking_tree_labels})
+    scorer = fit_scorer(views, rows[None], y, bagged)
     # The sampled items are ranked too, each as if it had not been in the sample.
     left_out = scorer.left_out[len(support.y) :]
     is_known = left_out.isfinite().all(dim=1)

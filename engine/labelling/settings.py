@@ -38,6 +38,7 @@ class LabelerSettings(Settings):
 
     # The forest
     trees: int = number(60, 0, 1_000, "Extremely randomised trees beside the ridge; 0 for none")
+    tree_labels: int = number(1_000, 1, 1_000_000, "The most labels of a class that one tree reads")
     table_forest_share: float = number(0.75, 0, 1, "Their share at first, on a table of columns")
     other_forest_share: float = number(0.3, 0, 1, "Their share at first, on other data")
     forest_share_spread: float = number(0.15, 0.01, 10, "How far left-out labels may move it")
@@ -58,7 +59,7 @@ class LabelerSettings(Settings):
     # Confidence
     sharpness: float = number(10.5, 0.1, 1e3, "Scores to logits, at one label in each of 6 classes")
     sharpness_by_shots: float = number(-0.25, -2, 2, "Its power of the labels a class")
-    sharpness_by_classes: float = number(0.35, -2, 2, "Its power of the number of classes")
+    sharpness_by_classes: float = number(0.39, -2, 2, "Its power of the number of classes")
     doubtful_sharpness: float = number(
         0.72, 0.01, 10, "A factor on it for tables and for graphs without features"
     )
@@ -72,6 +73,12 @@ class LabelerSettings(Settings):
         2.0, 0, 1e3, "Labels a class from which suggestions lean towards unsure items"
     )
     background_items: int = number(1_500, 1, 100_000, "Random items that a class is ranked against")
+    ranking_tree_labels: int = number(
+        150,
+        1,
+        1_000_000,
+        "`tree_labels` in a ranking, where few keep a tree from fitting the sample",
+    )
     familiar_likeness: float = number(
         0.5, -1, 1, "The cosine with a labelled class from which a group is only a part of it"
     )

@@ -53,14 +53,14 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10)
     return float(np.abs(gaps).sum() / len(confidence))
 
 
-def wilson_interval(share: Any, count: float) -> tuple[Any, Any]:
+def wilson_interval(share: Any, count: Any) -> tuple[Any, Any]:
     """The 95% interval of a proportion, which holds up near 0 and 1 too (Wilson 1927).
 
     (p + z² / 2n ± z √(p (1 − p) / n + z² / 4n²)) / (1 + z² / n)
 
     Args:
         share: p, as observed. It may be an array.
-        count: n, the size of the sample.
+        count: n, the size of the sample. It may be an array too.
     """
     pull = _Z_95**2 / count
     half_width = np.sqrt(pull * np.clip(share * (1 - share), 0, None) + pull**2 / 4)

@@ -132,10 +132,11 @@ def test_a_process_killed_at_each_step_of_saving_leaves_a_whole_model(tmp_path, 
 import os, signal, sys, engine, pathlib
 from engine.api.saved_models import ready_folder
 model, rename = engine.load_model(ready_folder("Digit graphs")), pathlib.Path.replace
+die = lambda: os.kill(os.getpid(), signal.SIGKILL)
 for step, folder in enumerate(sys.argv[1:]):
     if not os.fork():
         left = iter(range(step, -1, -1))
-        pathlib.Path.replace = lambda *paths: rename(*paths) if next(left) else os.kill(os.getpid(), signal.SIGKILL)
+        pathlib.Path.replace = lambda *paths: rename(*paths) if next(left) else die()
         model.save(folder)
         os._exit(0)
     print(os.wait()[1], flush=True)
@@ -162,3 +163,18 @@ for step, folder in enumerate(sys.argv[1:]):
         "COLA",
         "RAHNet",
     ]
+
+
+def test_a_setting_that_a_checkpoint_lacks_takes_its_default(tmp_path, cola, graph):
+    cola.save(tmp_path / "m")
+    settings = cola.settings.model_dump(exclude={"extra_negatives"})
+    edit(tmp_path / "m", settings=settings)
+    assert torch.equal(engine.load_model(tmp_path / "m", "cpu").embed(graph), cola.embed(graph))
+
+
+def test_a_featureless_model_does_not_suit_a_graph_with_columns(write):
+    edges = write("e.csv", "source,target\na,b\nb,c\nc,a\n")
+    model = engine.COLA(steps=1).fit(edges)
+    model.check_fits(engine.load_graph(edges))
+    with pytest.raises(InputError, match="without features"):
+        model.check_fits(engine.load_graph(edges, write("n.csv", "id,age\na,1.5\nb,2.5\nc,4\n")))

@@ -71,9 +71,7 @@ def node_views(
         views.matcher = by_words = WordMatcher(words, basis.bag)
         if sentence_model and vectors is not None and meaning.MEANING in views.widths:
             sample = vectors[sample_rows(len(vectors), _MATCH_SAMPLE)]
-            views.matcher = MeaningMatcher(
-                sentence_model, sample, by_words, settings.name_word_weight
-            )
+            views.matcher = MeaningMatcher(sentence_model, sample, by_words)
     return views
 
 

@@ -113,7 +113,7 @@ class Basis:
 
     @cached_property
     def brevity(self) -> float:
-        """From 0, where texts have words enough for counts to work well, to 1, where they are titles.
+        """From 0, where texts have words enough for counts to work well, to 1, for mere titles.
 
         It runs between `long_text` and `short_text` distinct words a node, on a log scale.
         """

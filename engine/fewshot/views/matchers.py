@@ -48,14 +48,12 @@ class MeaningMatcher:
     Attributes:
         model: The sentence model's name.
         sample: [nodes or fewer, d], sentence vectors as the model gave them.
-        by_words: Adds to the match, and takes over if the model cannot be had.
-        word_weight: How much it adds.
+        by_words: Takes over if the model cannot be had.
     """
 
     model: str
     sample: Tensor
     by_words: WordMatcher
-    word_weight: float
 
     def match(self, texts: list[str], view: Callable[[str], Tensor]) -> Matches:
         """See `Matcher`. Names are centred among themselves, as the nodes are."""
@@ -70,6 +68,4 @@ class MeaningMatcher:
         enough = int(is_found.sum()) >= _FEWEST_TO_CENTRE
         centre = names[is_found].mean(dim=0) if enough else self.sample.mean(dim=0)
         names = F.normalize(names - centre, dim=1)
-        by_words = self.by_words.match(texts, view).scores
-        scores = view(MEANING) @ names.T + self.word_weight * by_words
-        return Matches(scores, is_found, {MEANING: names})
+        return Matches(view(MEANING) @ names.T, is_found, {MEANING: names})

@@ -79,6 +79,11 @@ class RankedColumns:
         return self._table_columns is not None and self._is_all_in_table
 
     @cached_property
+    def has_edge_columns(self) -> bool:
+        """Whether the edges say more about a node than how many it has."""
+        return self.has_real_edges and not all(map(_is_degree, self.summaries.names))
+
+    @cached_property
     def own(self) -> Block:
         """The table's columns, and components for whatever features are not among them."""
         blocks = [self._table_columns] if self._table_columns else []
@@ -104,32 +109,28 @@ class RankedColumns:
     def roles(self) -> Block:
         """`summaries`, with the means of the degrees one and two steps away."""
         names = self.summaries.names
-        places = [i for i, name in enumerate(names) if str(name).startswith(("partners", "neighb"))]
+        places = [place for place, name in enumerate(names) if _is_degree(name)]
         degrees = Block(self.summaries.values[:, places], [names[i] for i in places])
         near = self._neighbour_means(degrees, "{} among its neighbours")
         return Block.joined([self.summaries, near, self._two_steps_away(near)])
 
     def table(self, has_meaning: bool) -> Table | None:
-        """All the blocks. Trees add nothing to text that `has_meaning`, unless it has columns too."""
-        blocks = [self.own]
+        """All the blocks. Trees add nothing to text that `has_meaning` and no other columns."""
+        is_all_edge_columns = self.has_edge_columns and not self.steps.size
+        is_native = self.is_table or is_all_edge_columns
+        blocks = [] if is_all_edge_columns else [self.own]
         if self.has_real_edges:
-            blocks += [self.roles, self.around, self._two_steps_away(self.around)]
-            blocks += self._along_direction()
-            if self.is_table:  # where the columns say nothing, the community may
-                blocks.append(_unnamed(self.edges.step(self.spectral[:, :_EIGENVECTORS])))
-        whole = Block.joined(blocks)
-        if not whole.names:
+            blocks.append(self.roles)
+        if self.has_real_edges and not is_all_edge_columns:
+            blocks += [self.around, self._two_steps_away(self.around), *self._along_direction()]
+        if self.has_real_edges and is_native:  # where the columns say nothing, the community may
+            blocks.append(_unnamed(self.edges.step(self.spectral[:, :_EIGENVECTORS])))
+        if not any(block.names for block in blocks):
             return None
-        edge_columns = self.graph.edges.attributes.columns("number", "date", "category")
-        is_native = self.is_table or (not self.steps.size and bool(edge_columns))
-        has_columns = self._table_columns is not None or bool(edge_columns)
-        return Table(
-            whole.values,
-            whole.names,
-            is_native,
-            for_trees=has_columns or not has_meaning,
-            rival="structure",
-        )
+        whole = Block.joined(blocks)
+        has_columns = self._table_columns is not None or self.has_edge_columns
+        for_trees = has_columns or not has_meaning
+        return Table(whole.values, whole.names, is_native, for_trees, rival="structure")
 
     @property
     def _is_all_in_table(self) -> bool:
@@ -171,7 +172,7 @@ class RankedColumns:
         return far
 
     def _along_direction(self) -> list[Block]:
-        """The means of `own` over the nodes that each points to, and over those that point to it."""
+        """The means of `own` over the nodes that each points to, and those that point to it."""
         links = directed_links(self.graph.edges, len(self.graph))
         if links is None:
             return []
@@ -183,6 +184,10 @@ class RankedColumns:
                 _titled((sparse @ spread) / sparse.pointers.diff()[:, None], self.own, title)
             )
         return blocks
+
+
+def _is_degree(name: str | None) -> bool:
+    return str(name).startswith(("partners", "edges", "neighbours"))
 
 
 def _unnamed(values: Tensor) -> Block:

@@ -14,14 +14,14 @@ class NodeLabelerSettings(LabelerSettings):
     wide_smoothed_whitening: float = number(0.5, 0, 1, "Whitening of the view `wide smoothed`")
     kernel_width: int = number(48, 2, 1_024, "Nyström features in the views of ranked columns")
     kernel_narrowness: float = number(0.5, 0.01, 100, "γ of their Gaussian kernel")
+    edge_column_trust: float = number(
+        4.0, 0.01, 100, "A factor on the prior of `roles` where edges have columns"
+    )
     meaning_teleport: float = number(0.15, 0, 1, "α of the PageRank that smooths sentence vectors")
     short_text: int = number(8, 1, 1_000, "Distinct words up to which a text is short")
     long_text: int = number(50, 1, 1_000, "Distinct words from which a text is long")
     short_meaning_trust: float = number(12, 0.01, 100, "The prior of `meaning` on short texts")
     long_meaning_trust: float = number(0.4, 0.01, 100, "The same on long texts")
-    name_word_weight: float = number(
-        1.0, 0, 100, "What shared words add to shared meaning, when a name is matched with a text"
-    )
     learned_trust: float = number(
         1.8, 0.01, 100, "The prior of a view with COLA's embedding, over that of the one without"
     )

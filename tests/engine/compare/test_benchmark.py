@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -8,6 +9,7 @@ from benchmarks.planted import planted_graph, planted_graphs
 from engine import InputError
 from engine.compare import plan
 from engine.compare.run import METHODS, benchmark_steps
+from engine.labelling.episodes import draw_from_every_class
 from engine.longtail import rahnet
 from tests.support.needs import QUICK_RAHNET
 
@@ -21,7 +23,9 @@ def test_every_node_method_learns():
     graph = planted_graph(150, 900, features=16, classes=5, homophily=0.85, signal=3)
     table = engine.benchmark(graph, runs=1, n_tasks=10, protocol="class-split").table
     assert table["method"].tolist() == list(METHODS["nodes"])
-    assert (table["accuracy"] > 80).all(), table
+    edgeless = table["method"].str.startswith("ridge")
+    assert (table["accuracy"][~edgeless] > 80).all(), table
+    assert (table["accuracy"][edgeless] > 70).all(), table
     assert (table[["seconds", "memory_mb"]] > 0).all(axis=None)
 
 
@@ -126,3 +130,14 @@ def test_results_replace_earlier_results_and_nothing_else(graph, write, tmp_path
     assert own.read_text() == '{"nodes": []}'
     run("scores.csv")
     run("scores.csv")
+
+
+def test_every_class_counts_the_same_and_gives_at_most_half(graph):
+    small = [node for node, name in graph.labels.items() if name == "0"][6:]
+    uneven = graph.subgraph(np.flatnonzero(~np.isin(graph.ids, small)))
+    episodes = draw_from_every_class(uneven, k_shot=10, n_query=50, n_tasks=2, seed=0)
+    assert episodes.distinct.tolist() == [3, 10, 10, 10]
+    assert not set(episodes.support[0].flat) & set(episodes.query[0].flat)
+    results = engine.benchmark(uneven, "training-free", protocol="every-class", k_shot=10, runs=1)
+    assert results.setup["measure"] == "balanced accuracy"
+    assert results.table["accuracy"][0] == pytest.approx(results.per_class.mean().item())

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,3 +54,35 @@ def test_sparse_counts_stay_sparse(scaling, power):
     x = Features(scaling).fit_transform(Attributes.of(50, counts))
     assert sp.issparse(x)
     assert (x.toarray() ** power).sum(1) == pytest.approx(np.ones(50), abs=1e-5)
+
+
+@pytest.mark.parametrize("scaling", ["adaptive", "standard"])
+@pytest.mark.parametrize("rows", [12, 200])
+def test_one_wild_cell_does_not_flatten_its_column(scaling, rows):
+    table = pd.DataFrame({"size": [*np.linspace(1, 2, rows), 1e200]})
+    x = Features(scaling).fit_transform(Attributes(table, {"size": "number"}))[:, 0]
+    assert x[:-1].std() > 0.8
+    assert x[-1] == x.max() <= 5
+
+
+def test_a_heavy_tail_is_made_normal():
+    normal = np.random.default_rng(0).normal(size=500)
+    table = pd.DataFrame({"amount": np.exp(3 * normal)})
+    x = Features("adaptive").fit_transform(Attributes(table, {"amount": "number"}))
+    assert np.corrcoef(x[:, 0], normal)[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("role", ["class", "answer"])
+def test_a_feature_that_is_now_the_class_is_refused(role):
+    steps = Features("adaptive")
+    steps.fit_transform(Attributes(TABLE, ROLES))
+    with pytest.raises(InputError, match=r"'city' as a feature.*holds the class"):
+        steps.transform(Attributes(TABLE, ROLES | {"city": role, "class": "ignore"}))
+
+
+def test_saved_steps_give_the_same_features():
+    steps = Features("adaptive")
+    x = dense(steps.fit_transform(Attributes(TABLE, ROLES)))
+    config, arrays = steps.state()
+    restored = Features.restore(json.loads(json.dumps(config)), arrays)
+    assert (dense(restored.transform(Attributes(TABLE, ROLES))) == x).all()
