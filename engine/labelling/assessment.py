@@ -108,8 +108,8 @@ def from_labels(views: Views, support: Support, held_out: pd.DataFrame) -> Asses
 
     They are weighted in two ways: each by the share of the items that are more like it than any
     other label, and each class alike. Under either, a hundred labels from one lasso count for far
-    less than their number. The accuracy is the lower of the two. The interval spans both of Wilson's
-    for the effective number of labels, (Σ w)² / Σ w², with a margin.
+    less than their number. The accuracy is the lower of the two. The interval spans both of
+    Wilson's for the effective number of labels, (Σ w)² / Σ w², with a margin.
 
     Args:
         views: The items'.

@@ -21,6 +21,7 @@ from engine.labelling.suggestions import suggest_rows
 from engine.labelling.support import Labels
 from engine.labelling.views import Blend
 
+_OWN_STREAM = 1_729  # so that a draw is unrelated to any that a user made with the same seed
 _CONTRADICTED_ODDS = 4  # how much likelier than a label's own class another must be
 
 
@@ -140,7 +141,7 @@ class ViewLabeler(Predictor):
         """
         check_arguments(count=count, seed=seed)
         free = self.items.unlabelled(self.items.support({} if labels is None else labels)).numpy()
-        order = np.random.default_rng(seed).permutation(len(free))
+        order = np.random.default_rng([seed, _OWN_STREAM]).permutation(len(free))
         return self.items.ids[order[free[order]][:count]].tolist()
 
     def assess(

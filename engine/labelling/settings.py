@@ -59,13 +59,15 @@ class LabelerSettings(Settings):
     # Confidence
     sharpness: float = number(10.5, 0.1, 1e3, "Scores to logits, at one label in each of 6 classes")
     sharpness_by_shots: float = number(-0.25, -2, 2, "Its power of the labels a class")
-    sharpness_by_classes: float = number(0.39, -2, 2, "Its power of the number of classes")
+    sharpness_by_classes: float = number(0.37, -2, 2, "Its power of the number of classes")
     doubtful_sharpness: float = number(
         0.72, 0.01, 10, "A factor on it for tables and for graphs without features"
     )
     sharpness_spread: float = number(
         0.65, 0.01, 10, "The standard deviation of its logarithm, before left-out labels are seen"
     )
+    tail_sharpness: float = number(1.1, 0.1, 10, "A factor on the sharpness that many classes give")
+    tail_shots: float = number(1.5, 0, 1e3, "Labels a class beyond which that one counts for less")
 
     # Suggestions, ranking and groups
     suggestion_pool: int = number(2_500, 10, 100_000, "Items among which suggestions are chosen")
@@ -74,10 +76,7 @@ class LabelerSettings(Settings):
     )
     background_items: int = number(1_500, 1, 100_000, "Random items that a class is ranked against")
     ranking_tree_labels: int = number(
-        150,
-        1,
-        1_000_000,
-        "`tree_labels` in a ranking, where few keep a tree from fitting the sample",
+        40, 1, 1_000_000, "`tree_labels` in a ranking. Few keep a tree from fitting the sample"
     )
     familiar_likeness: float = number(
         0.5, -1, 1, "The cosine with a labelled class from which a group is only a part of it"

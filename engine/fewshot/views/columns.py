@@ -12,10 +12,7 @@ def roles(basis: Basis) -> View | None:
     """What a node does, wherever it is: its degrees, those around it, and its edges' columns."""
     if not basis.ranked.has_real_edges or not basis.ranked.roles.names:
         return None
-    if basis.has_features:
-        prior = basis.prior(homophilous=0.01, heterophilous=0.15)
-    else:
-        prior = 0.3
+    prior = basis.prior(homophilous=0.01, heterophilous=0.15) if basis.has_features else 0.3
     if basis.ranked.has_edge_columns:
         prior *= basis.settings.edge_column_trust
     return View(_curved(basis.ranked.roles, basis), prior)

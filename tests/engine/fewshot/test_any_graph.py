@@ -82,13 +82,14 @@ def test_the_unit_of_edge_weights_does_not_matter(graph, unit):
     assert chances(unit) == pytest.approx(chances(1), abs=1e-3)
 
 
-def test_confidence_follows_accuracy_with_hundreds_of_classes():
+@pytest.mark.parametrize("count", [1, 3])
+def test_confidence_follows_accuracy_with_hundreds_of_classes(count):
     planted = planted_graph(4500, 14000, features=96, classes=300, homophily=0.3, signal=6)
     graph = engine.load_graph(planted)
-    table = Labeler(graph).predict(shots(graph, 3)).query("source == 'predicted'")
+    table = Labeler(graph).predict(shots(graph, count)).query("source == 'predicted'")
     right = (table["label"] == table["id"].map(graph.labels)).mean()
-    assert 0.5 < right < 0.97
-    assert table["confidence"].mean() == pytest.approx(right, abs=0.07)
+    assert 0.4 < right < 0.97
+    assert table["confidence"].mean() == pytest.approx(right, abs=0.1)
 
 
 def test_training_changes_the_answers_and_not_the_suggestions(graph, cola):

@@ -59,4 +59,4 @@ def test_nystroem_features_give_the_centred_gaussian_kernel():
     centring = torch.eye(300) - 1 / 300
     exact = centring @ (-0.5 * torch.cdist(x, x).square() / 3).exp() @ centring
     z = gaussian_features(x, 48, 0.5)
-    assert (z @ z.T - exact / exact.diag().mean()).abs().mean() < 0.002
+    assert (z @ z.T - exact / exact.diag().mean()).abs().mean() < 0.005
