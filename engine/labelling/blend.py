@@ -33,7 +33,7 @@ def _by_left_out_labels(examples: Examples, views: Views, settings: LabelerSetti
     if not scored.any():
         return (log_prior.softmax(dim=0) @ blends).expand(len(examples.z), -1)
     kernels = torch.einsum("bv,tvij->tbij", blends, _kernels(examples, views))
-    scores = leave_one_out(kernels, examples.targets, examples.penalties(settings.ridge_penalty))
+    scores = leave_one_out(kernels, examples.targets, examples.penalties(settings))
     return posterior(scores[..., scored, :], examples.y[scored], log_prior, settings) @ blends
 
 
@@ -58,7 +58,7 @@ def _by_evidence(
         w_v ← ((C − 1) e_v + κ start_v) / ((C − 1) γ_v + κ)
     """
     kernels, targets = _kernels(examples, views), examples.targets
-    noise = examples.penalties(settings.ridge_penalty).diag()
+    noise = examples.penalties(settings).diag()
     count, classes = targets.shape
     pull = settings.evidence_pull / max(1, classes - 1)
     weights = start

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from engine.labelling.settings import LabelerSettings
 from engine.training.seeding import fixed_generator
 
+_WELL_KNOWN = 5  # labels of a class
 _FEWEST_A_CLASS = 4  # in a subset, since a class needs several examples to say anything
 
 
@@ -59,10 +62,17 @@ class Examples:
         """[examples], the labels that can be left out: those whose class has another example."""
         return self.is_label & (torch.bincount(self.y)[self.y] > 1)
 
-    def penalties(self, usual: float) -> Tensor:
-        """[examples], each one's λ. A small class must not be drowned, so its examples get less."""
+    def penalties(self, settings: LabelerSettings) -> Tensor:
+        """[examples], each one's λ_i = λ · (its class's size / the mean size)^balance / weight.
+
+        A small class must not be drowned. Yet one known by a single label should not take as much
+        of the data as any other, so the balance grows with the smallest class.
+        """
         sizes = self.class_sizes
-        return usual * (sizes / sizes.mean()).sqrt()[self.y] / self.weights
+        balance = np.interp(
+            float(sizes.min()), [1, _WELL_KNOWN], [settings.least_balance, settings.balance]
+        )
+        return settings.ridge_penalty * (sizes / sizes.mean())[self.y] ** balance / self.weights
 
     def subset(self, most: int) -> Self:
         """At most `most` examples: as many of each class, and of many classes only some."""

@@ -92,7 +92,7 @@ def fit_scorer(
     weights = weights / weights.sum(dim=1, keepdim=True)
     if names:
         examples = _with_earned_name_weight(examples, settings)
-    penalties = examples.penalties(settings.ridge_penalty)
+    penalties = examples.penalties(settings)
     ridge, left_out = fit_ridge(examples.z, examples.targets, penalties)
     left_out = left_out[:, : len(y)]
 
@@ -134,7 +134,7 @@ def _with_earned_name_weight(examples: Examples, settings: LabelerSettings) -> E
     kernel, scored = subset.z[0] @ subset.z[0].T, subset.scored
     candidates = []
     for factor in _NAME_FACTORS:
-        penalties = reweighted(subset, factor).penalties(settings.ridge_penalty)
+        penalties = reweighted(subset, factor).penalties(settings)
         candidates.append(leave_one_out(kernel, subset.targets, penalties)[scored])
     log_prior = -_NAME_FACTORS.log().abs().clamp(max=1)
     belief = posterior(

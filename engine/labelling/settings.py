@@ -17,6 +17,8 @@ class LabelerSettings(Settings):
 
     # The blend
     ridge_penalty: float = number(1.0, 1e-3, 1e3, "λ of the ridge regression")
+    balance: float = number(0.8, 0, 1, "From 0, where each label counts alike, to 1, each class")
+    least_balance: float = number(0.5, 0, 1, "The same while some class has only one label")
     left_out_labels: int = number(
         160, 8, 2_000, "The most labels that are left out in turn to choose among the views"
     )

@@ -16,6 +16,9 @@ _FEW_DIMENSIONS = 8  # from so many on, a row's direction says all
 _GREATEST_FLOOR = 2  # root mean square lengths
 _NEGLIGIBLE = 1e-3  # a component this much weaker than the strongest is not magnified further
 _ANCHORS = 4_096  # likeness is measured against so many rows, so its cost is linear in all rows
+_MOST_SHIFTED_EXACTLY = 50_000  # rows
+_GUIDES = 1_024
+_GUIDES_A_ROW = 3
 _LANDMARKS_A_FEATURE = 3
 _NEGLIGIBLE_EIGENVALUE = 1e-4  # of the greatest
 _AXES_SAMPLE = 10_000  # rows
@@ -89,5 +92,15 @@ def mean_shifted(z: Tensor, neighbours: int, keep: float) -> Tensor:
     """
     anchors = z[sample_rows(len(z), _ANCHORS).to(z.device)]
     count = max(1, min(neighbours, len(anchors) // _FEWEST_CLUSTERS))
-    _, alike = most_similar(z, anchors, count)
-    return F.embedding_bag(alike, anchors, mode="mean").lerp_(z, keep) * filled_rows(z)
+    if len(z) <= _MOST_SHIFTED_EXACTLY:
+        means = _mean_of_nearest(z, anchors, anchors, count)
+    else:  # a few anchors find their means, and every row borrows those of the nearest
+        guides = anchors[sample_rows(len(anchors), _GUIDES).to(z.device)]
+        guide_means = _mean_of_nearest(guides, anchors, anchors, count)
+        means = _mean_of_nearest(z, guides, guide_means, _GUIDES_A_ROW)
+    return means.lerp_(z, keep).mul_(filled_rows(z))
+
+
+def _mean_of_nearest(queries: Tensor, keys: Tensor, values: Tensor, count: int) -> Tensor:
+    _, nearest = most_similar(queries, keys, count)
+    return F.embedding_bag(nearest, values, mode="mean")

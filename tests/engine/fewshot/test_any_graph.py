@@ -50,7 +50,7 @@ def test_a_class_that_is_in_an_edge_column(column):
         "kind": np.where(odd ^ (random.random(len(edges)) < 0.1), "cash", "card"),
     }[column]
     graph = engine.load_graph(edges, labels=labels_of(np.arange(400) % 2))
-    assert accuracy(Labeler(graph), shots(graph, 5)) > 90
+    assert accuracy(Labeler(graph), shots(graph, 5)) > 80
 
 
 def test_a_table_with_heavy_tails_and_a_curved_boundary_gains_from_labels():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,7 +12,7 @@ from engine.labelling.examples import Examples
 from engine.labelling.forest import Forest
 from engine.labelling.settings import LabelerSettings
 from engine.labelling.views import View, Views
-from engine.numerics.rows import gaussian_features
+from engine.numerics import rows
 
 
 @given(sizes=st.lists(st.integers(1, 30), min_size=2, max_size=40), most=st.integers(8, 60))
@@ -58,5 +59,13 @@ def test_nystroem_features_give_the_centred_gaussian_kernel():
     x = torch.randn(300, 3, generator=torch.Generator().manual_seed(0))
     centring = torch.eye(300) - 1 / 300
     exact = centring @ (-0.5 * torch.cdist(x, x).square() / 3).exp() @ centring
-    z = gaussian_features(x, 48, 0.5)
+    z = rows.gaussian_features(x, 48, 0.5)
     assert (z @ z.T - exact / exact.diag().mean()).abs().mean() < 0.005
+
+
+def test_the_shift_of_many_rows_is_close_to_the_exact_one(monkeypatch):
+    torch.manual_seed(0)
+    z = F.normalize(torch.randn(6, 16).repeat(400, 1) + 0.7 * torch.randn(2400, 16))
+    exact = rows.mean_shifted(z, 50, 0.25)
+    monkeypatch.setattr(rows, "_MOST_SHIFTED_EXACTLY", 0)
+    assert F.cosine_similarity(rows.mean_shifted(z, 50, 0.25), exact).mean() > 0.98
