@@ -6,7 +6,7 @@ LOWEST_VENV ?= .venv-lowest
 CUDA_VENV ?= .venv-cuda
 LOWEST_TESTS ?= --ignore tests/browser
 
-.PHONY: run test lint checkpoints test-lowest test-zero-gpu
+.PHONY: run test lint settings checkpoints test-lowest test-zero-gpu
 
 run: $(VENV)/.installed
 	GRAPHSHOT_OPEN_BROWSER=1 $(BIN)/python app.py
@@ -19,6 +19,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+settings: $(VENV)/.installed
+	$(BIN)/python docs/settings.py
 
 checkpoints: $(VENV)/.installed
 	$(BIN)/python checkpoints/build.py

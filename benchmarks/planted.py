@@ -1,4 +1,4 @@
-"""Graphs of any size with planted classes and skewed degrees, so that accuracy can be checked at scale."""
+"""Graphs of any size with planted classes and skewed degrees, to check accuracy at scale."""
 
 import numpy as np
 import torch
@@ -15,8 +15,11 @@ def planted_graph(
     shift: int = 0,
     seed: int = 0,
 ) -> Data:
-    """Edge ends are drawn with Pareto weights. With probability `homophily` an edge goes from class c to class
-    c + `shift`, and otherwise anywhere. Features are unit noise around class means of length `signal`."""
+    """Edge ends are drawn with Pareto weights.
+
+    With probability `homophily` an edge goes from class c to class c + `shift`, and otherwise
+    anywhere. Features are unit noise around class means of length `signal`.
+    """
     random = np.random.default_rng(seed)
     y = np.sort(random.integers(classes, size=nodes))
     mass = np.concatenate([[0], (random.pareto(2.0, nodes) + 1).cumsum()])
@@ -52,8 +55,11 @@ def planted_graph(
 def planted_graphs(
     sizes: list[int], nodes: int = 70, neighbours: int = 8, noise: float = 0.25, seed: int = 0
 ) -> list[Data]:
-    """`sizes[c]` graphs of class c. Each is points scattered about its class's five landmarks, with x, y and a
-    third attribute, linked to their nearest neighbours. The classes are the same for every seed."""
+    """`sizes[c]` graphs of class c. The classes are the same for every seed.
+
+    Each is points scattered about its class's five landmarks, with x, y and a third attribute,
+    linked to their nearest neighbours.
+    """
     shapes = torch.randn(len(sizes), 5, 3, generator=torch.Generator().manual_seed(12345))
     generator, graphs = torch.Generator().manual_seed(seed), []
     for label, size in enumerate(sizes):

@@ -53,7 +53,7 @@ def train(graph: Graph, s: ColaSettings, epochs: int, device: torch.device) -> T
         PlainGCN(x.shape[1], s.widths, s.dropout).to(device),
         nn.Linear(s.widths[-1], s.widths[-1]).to(device),
     )
-    trailing = copy.deepcopy(encoder).requires_grad_(False)
+    momentum_encoder = copy.deepcopy(encoder).requires_grad_(False)
     optimiser = torch.optim.Adam(
         [*encoder.parameters(), *head.parameters()], s.learning_rate, weight_decay=s.weight_decay
     )
@@ -69,7 +69,9 @@ def train(graph: Graph, s: ColaSettings, epochs: int, device: torch.device) -> T
             : len(x) // (s.tasks * s.ways)
         ]:
             query = F.normalize(head(view(encoder, s.query_edge_drop, s.query_feature_drop)))
-            a, b = (F.normalize(view(trailing, s.edge_drop, s.feature_drop)) for _ in range(2))
+            a, b = (
+                F.normalize(view(momentum_encoder, s.edge_drop, s.feature_drop)) for _ in range(2)
+            )
             losses = [
                 task_loss(nodes, query, *pair, s.shots, s.temperature)
                 for nodes in batch.split(s.ways)
@@ -78,7 +80,7 @@ def train(graph: Graph, s: ColaSettings, epochs: int, device: torch.device) -> T
             optimiser.zero_grad()
             torch.stack(losses).mean().backward()
             optimiser.step()
-            for slow, fast in zip(trailing.parameters(), encoder.parameters()):
+            for slow, fast in zip(momentum_encoder.parameters(), encoder.parameters()):
                 slow.copy_(s.momentum * slow + (1 - s.momentum) * fast.detach())
     with torch.no_grad():
         return encoder.eval()(x, edges).cpu()

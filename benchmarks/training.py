@@ -1,9 +1,13 @@
-"""From a loaded dataset to a trained model, beside the plain baseline: `python -m benchmarks.training`."""
+"""From a loaded graph to a trained COLA, beside the plain reference.
+
+`python -m benchmarks.training`. Accuracy is at 2-way 5-shot.
+"""
 
 import argparse
 import statistics
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 import torch
 
@@ -11,14 +15,16 @@ import engine
 from benchmarks import reference
 from benchmarks.planted import planted_graph
 from benchmarks.tables import Row, print_table
-from engine import COLA, Labeler, RAHNet
+from engine import COLA, Labeler
 from engine.compare.memory import measure
 from engine.labelling.views import Views
 from engine.training.devices import pick_device
 
+T = TypeVar("T")
 
-def timed(work: Callable[[], object], repeats: int) -> tuple[float, object]:
-    """The median seconds, and the last result."""
+
+def timed(work: Callable[[], T], repeats: int) -> tuple[float, T]:
+    """The median seconds that `work` takes in so many `repeats`, and its last result."""
     seconds = []
     for _ in range(repeats):
         with measure(pick_device(None)) as cost:
@@ -27,57 +33,35 @@ def timed(work: Callable[[], object], repeats: int) -> tuple[float, object]:
     return statistics.median(seconds), result
 
 
-def main(repeats: int) -> None:
+def row(work: str, seconds: float, labeler: Labeler) -> Row:
+    """`work` with its `seconds`, and the accuracy of the `labeler` that it gave."""
+    return {"work": work, "seconds": seconds, "accuracy": engine.evaluate_nodes(labeler).mean}
+
+
+def main(repeats: int, epochs: int) -> None:
+    """Time the default recipe `repeats` times, and `epochs` of the paper's model both ways."""
     device = pick_device(None)
     COLA(steps=3).fit(planted_graph(300, 900))  # start CUDA and load its libraries
-    rows: list[Row] = []
+    rows = []
     for name in ("Cora", "CS"):
         graph = engine.load_graph(name)
-        seconds, model = timed(lambda graph=graph: COLA().fit(graph), repeats)  # type: ignore[misc]
-        assert isinstance(model, COLA)
-        rows.append(
-            {
-                "work": f"COLA, {name}",
-                "seconds": seconds,
-                "accuracy": engine.evaluate_nodes(Labeler(graph, model)).mean,
-            }
-        )
-        if name == "Cora":
-            seconds, z = timed(
-                partial(reference.train, graph, COLA("paper").settings, 10, device), 1
-            )
-            assert isinstance(z, torch.Tensor)
-            plain = Labeler.from_views(graph, Views.of_embedding(z))
-            rows.append(
-                {
-                    "work": "Plain baseline, Cora, ten epochs",
-                    "seconds": seconds,
-                    "accuracy": engine.evaluate_nodes(plain).mean,
-                }
-            )
-    for name, imbalance in (("Letter-high", 50), ("COIL-DEL", 20)):
-        train, val, test = engine.long_tail_split(engine.load_graphs(name), imbalance)
-        for recipe in ("default", "graphsage"):
-            seconds, model = timed(lambda r=recipe, t=train, v=val: RAHNet(r).fit(t, v), repeats)  # type: ignore[misc]
-            assert isinstance(model, RAHNet)
-            title = "RAHNet with retriever" if recipe == "default" else "Plain GraphSAGE"
-            rows.append(
-                {
-                    "work": f"{title}, {name} IF {imbalance}",
-                    "seconds": seconds,
-                    "accuracy": engine.evaluate_graphs(model, test).balanced_accuracy,
-                }
-            )
-    print_table(
-        torch.cuda.get_device_name()
-        if device.type == "cuda"
-        else f"{torch.get_num_threads()} CPU threads",
-        rows,
-        2,
-    )
+        seconds, model = timed(partial(COLA().fit, graph), repeats)
+        rows.append(row(f"The default recipe, {name}", seconds, Labeler(graph, model)))
+
+    cora, paper = engine.load_graph("Cora"), COLA("paper", epochs=epochs)
+    seconds, model = timed(partial(paper.fit, cora), 1)
+    rows.append(row(f"The paper recipe, Cora, {epochs} epochs", seconds, Labeler(cora, model)))
+    seconds, embedding = timed(partial(reference.train, cora, paper.settings, epochs, device), 1)
+    plain = Labeler.from_views(cora, Views.of_embedding(embedding))
+    rows.append(row(f"Its plain reference, Cora, {epochs} epochs", seconds, plain))
+
+    on_cuda = device.type == "cuda"
+    hardware = torch.cuda.get_device_name() if on_cuda else f"{torch.get_num_threads()} CPU threads"
+    print_table(hardware, rows, digits=2)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    main(parser.parse_args().repeats)
+    parser.add_argument("--epochs", type=int, default=10)
+    main(**vars(parser.parse_args()))

@@ -1,9 +1,12 @@
+import inspect
 import re
+import runpy
 import shlex
 import subprocess
 
 import pytest
 
+import engine
 from app.cli.main import main
 from benchmarks.serving import ROOT
 from engine import COLA
@@ -46,3 +49,23 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for link in re.findall(r"\]\(([\w./-]+)\)", page.read_text()):
             assert (page.parent / link).exists(), (page.name, link)
+
+
+def test_the_settings_page_is_what_the_declarations_give():
+    written = runpy.run_path(ROOT / "docs/settings.py")["page"]()
+    assert (ROOT / "docs/settings.md").read_text(encoding="utf-8") == written, "run make settings"
+
+
+@pytest.mark.parametrize("name", engine.__all__)
+def test_every_public_name_and_its_methods_say_what_they_take(name):
+    public = getattr(engine, name)
+    members = [
+        member
+        for title, member in inspect.getmembers(public, inspect.isfunction)
+        if not title.startswith("_")
+    ]
+    for each in [public, *members]:
+        assert inspect.getdoc(each), each
+        if inspect.isfunction(each):
+            arguments = set(inspect.signature(each).parameters) - {"self"}
+            assert {word for word in arguments if word not in inspect.getdoc(each)} == set(), each

@@ -20,6 +20,7 @@ from engine.numerics.neighbours import sample_rows
 _FOREST_SHARES = torch.linspace(0, 1, 11)
 _NAME_FACTORS = torch.tensor([0.02, 0.3, 1.0, 3.0])  # on `name_weight`; the first is next to none
 _MOST_SCORED_CELLS = 100_000  # left-out labels × classes, enough for a share and a sharpness
+_KNOWN_TO_TREES = 3  # labels of a class
 _FEWEST_SCORED = 300
 _TAIL_SAMPLE = 256  # items
 
@@ -31,7 +32,7 @@ class Scorer:
     Attributes:
         linear: The ridge, or the paper's logistic regression.
         forests: One for each task, or none.
-        forest_weights: [tasks].
+        forest_weights: [tasks, classes].
         left_out: [labels, classes], for the first task's labels, the logits that each would get if
             it were not labelled; NaN where that is not known.
     """
@@ -48,8 +49,11 @@ class Scorer:
 
     def sharpened(self, sharpness: Tensor) -> "Scorer":
         """With each task's logits multiplied by its `sharpness` [tasks]."""
-        linear = replace(self.linear, weight=self.linear.weight * sharpness[:, None, None])
-        forest_weights = self.forest_weights * sharpness
+        factor = sharpness[:, None, None]
+        linear = replace(
+            self.linear, weight=self.linear.weight * factor, bias=self.linear.bias * factor
+        )
+        forest_weights = self.forest_weights * sharpness[:, None]
         return Scorer(linear, self.forests, forest_weights, self.left_out * sharpness[0])
 
     def _logits(self, views: Views, rows: Tensor) -> Tensor:
@@ -82,7 +86,7 @@ def fit_scorer(
     if EMBEDDING in views.widths:
         linear = fit_logistic(examples.z, y)
         unknown = torch.full((len(y), linear.weight.shape[2]), torch.nan)
-        return Scorer(linear, [], torch.zeros(tasks), unknown)
+        return Scorer(linear, [], torch.zeros(tasks, 1), unknown)
 
     if names:
         examples = examples.with_names(*names, settings.name_weight)
@@ -101,16 +105,17 @@ def fit_scorer(
     scored = can_be_scored.nonzero()[:, 0]
     scored = scored[sample_rows(len(scored), max(_FEWEST_SCORED, _MOST_SCORED_CELLS // classes))]
     forests = _grow_forests(views, rows, y, classes, settings)
-    share = torch.zeros(tasks, 1, 1)
+    share = torch.zeros(tasks, 1, classes)
     if forests:
         votes = torch.stack([forest.left_out for forest in forests]) - 1 / classes
         expected = _expected_forest_share(views, weights, settings)
         share = _forest_share(left_out[:, scored], votes[:, scored], y[scored], expected, settings)
+        share = share * _known_to_trees(y, classes)
         left_out = left_out.lerp(votes, share)
 
-    linear = Linear(scale.mT * ridge * (1 - share), torch.zeros(tasks, 1, classes), weights)
+    linear = Linear(scale.mT * ridge * (1 - share), -share / classes, weights)
     first_left_out = left_out[0].masked_fill(~can_be_scored[:, None], torch.nan)
-    scorer = Scorer(linear, forests, share.flatten(), first_left_out)
+    scorer = Scorer(linear, forests, share[:, 0], first_left_out)
     sharpness = fit_sharpness(
         left_out[:, scored], y[scored], examples.class_sizes, views.is_doubtful, settings
     )
@@ -146,17 +151,23 @@ def _with_earned_name_weight(examples: Examples, settings: LabelerSettings) -> E
 def _grow_forests(
     views: Views, rows: Tensor, y: Tensor, classes: int, settings: LabelerSettings
 ) -> list[Forest]:
-    """A forest for each task, once every class has labels, and enough for trees to help."""
+    """A forest for each task, once there are labels enough for trees to help."""
     table = views.table
     if table is None or not table.for_trees or not settings.trees:
         return []
     fewest = settings.table_forest_from if table.is_native else settings.other_forest_from
-    if len(y.unique()) < classes or len(y) < fewest * classes:
+    if len(y) < fewest * classes:
         return []
     return [
         Forest(table.values[labelled], y, classes, settings.trees, settings.tree_labels)
         for labelled in rows
     ]
+
+
+def _known_to_trees(y: Tensor, classes: int) -> Tensor:
+    """[classes], from 0 to 1. Trees give a class of one label next to nothing, so it needs more."""
+    sizes = torch.bincount(y, minlength=classes)
+    return ((sizes - 1) / (_KNOWN_TO_TREES - 1)).clamp(0, 1)
 
 
 def _expected_forest_share(views: Views, weights: Tensor, settings: LabelerSettings) -> Tensor:
