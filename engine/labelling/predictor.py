@@ -52,7 +52,7 @@ class Predictor:
         return classifier
 
     def try_fit(self, labels: Labels, classes: Classes | None = None) -> Classifier | None:
-        """`fit`, or `None` while fewer than two classes have a label or a telling name."""
+        """`fit(labels, classes)`, or `None` until two classes have a label or a telling name."""
         return self.fit_support(self.items.support(labels), read_classes(classes))
 
     def predict(self, labels: Labels, classes: Classes | None = None) -> pd.DataFrame:
