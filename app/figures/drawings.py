@@ -1,5 +1,6 @@
 """Small graphs: beside the graphs retrieved for them, and as thumbnails."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,7 @@ class Thumbnail:
 def thumbnail(graph: Drawing) -> Thumbnail:
     """`graph`, centred and scaled to the box."""
     if graph.svg or not len(graph.positions):
-        return Thumbnail("", "", 1, Markup(graph.svg or ""))  # RDKit draws text as paths
+        return Thumbnail("", "", 1, Markup(_in_either_theme(graph.svg or "")))  # it has no text
     low, high = graph.positions.min(0), graph.positions.max(0)
     scale = (_BOX - 2 * _MARGIN) / ((high - low).max() or 1)
     upright = (graph.positions - (low + high) / 2) * [scale, -scale]
@@ -40,6 +41,15 @@ def thumbnail(graph: Drawing) -> Thumbnail:
     edges = "".join(f"M{points[u]}L{points[v]}" for u, v in graph.edges[:_MOST_IN_THUMBNAIL])
     nodes = "".join(f"M{point}h0" for point in points[:_MOST_IN_THUMBNAIL])
     return Thumbnail(edges, nodes, 3 if len(graph.edges) < _FEW_EDGES else 1.5)
+
+
+def _in_either_theme(svg: str) -> str:
+    """A formula whose elements' colours lean towards the page's ink.
+
+    Nitrogen's pure blue is lost on a dark page, and sulphur's yellow on a light one. The mark of a
+    shared part has eight digits, and stays.
+    """
+    return re.sub(r"#[0-9A-F]{6}\b", r"color-mix(in srgb, \g<0> 60%, currentColor)", svg)
 
 
 def edge_colours(query: Drawing) -> np.ndarray:
@@ -61,7 +71,8 @@ def drawing(graph: Drawing, query: Drawing, title: str, notes: list[str], shade:
         shade: The colour of its class.
     """
     if graph.svg:
-        return figure([], title) | {"svg": graph.svg, "notes": notes, "colour": shade}
+        svg = _in_either_theme(graph.svg)
+        return figure([], title) | {"svg": svg, "notes": notes, "colour": shade}
     slots = np.append(edge_colours(query), -1)[graph.partners]  # -1 where none is aligned
     width = 3 if len(graph.edges) < _FEW_EDGES else 1.5
     traces: list[dict] = []

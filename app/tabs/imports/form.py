@@ -10,7 +10,10 @@ from app.templates import render
 from app.widgets.components import panel
 
 PARTS = ("source", "nodes", "labels")
-_SOURCE_LABELS = {"nodes": "Graph, edge table or table of items", "graphs": "TU zip or edge table"}
+_SOURCE_LABELS = {
+    "nodes": "Graph, edge table or table of items",
+    "graphs": "Molecules, TU zip or edge table",
+}
 _OTHER_LABELS = ("Node table (optional)", "Labels table (optional)")
 
 

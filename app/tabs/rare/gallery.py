@@ -1,27 +1,36 @@
-"""Choosing a graph from thumbnails, and the evidence for its answer."""
+"""Choosing a graph: from the thumbnails of a class, or from the ranked list."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
+import pandas as pd
 
-from app.figures.drawings import Thumbnail, drawing, thumbnail
-from app.figures.theme import Figure
+from app.figures.drawings import Thumbnail, thumbnail
 from app.state import shared
 from app.state.dataset import Dataset
 from app.tabs.events import Action
 from app.tabs.paging import Page, turned
 from app.tabs.rare.inspection import UNREADABLE, Gallery, Inspection, inspect
-from app.tabs.rare.state import RareEvent, RareState
+from app.tabs.rare.state import RareEvent, RareState, View
+from app.tabs.rare.why import chance
 from app.templates import render
 from engine import InputError
-from engine.longtail.explain import draw_graph, explain_answer
+from engine.longtail.explain import draw_graph
 
-_THUMBNAILS = 12
+THUMBNAILS = 12
+_RANKED_ROWS = 7
 
 
 @dataclass
 class Choice:
-    """The class, page and graph that a state comes to, among those that there are."""
+    """The page and graph that a state comes to, among those that there are.
+
+    Attributes:
+        sizes: The gallery's graphs in each class, from head to tail.
+        rows: Those on the page, by their rows in the gallery.
+        row: The one in hand.
+    """
 
     gallery: Gallery
     sizes: dict[str, int]
@@ -32,13 +41,10 @@ class Choice:
 
 @dataclass
 class Entry:
-    """A graph in the gallery."""
+    """A graph in the gallery, with its `answer`, which is a row of `Gallery.answers`."""
 
     row: int
-    id: str
-    predicted: str
-    confidence: float
-    is_wrong: bool
+    answer: pd.Series
     picture: Thumbnail
 
 
@@ -47,56 +53,56 @@ def settle(state: RareState, found: Inspection) -> Choice:
     if state.gallery not in found.galleries:
         state.gallery = next(iter(found.galleries))
     gallery = found.galleries[state.gallery]
-    listed = gallery.answers["listed"]
-    counts = listed.value_counts()
+    counts = gallery.answers["listed"].value_counts()
     head_to_tail = dict.fromkeys([*found.model.classes, *sorted(counts.index)])
     sizes = {name: int(counts[name]) for name in head_to_tail if name in counts}
     if state.name not in sizes:
-        state.name, state.page = list(sizes)[-1], 0
-    members = np.flatnonzero(listed == state.name).tolist()
-    page = Page.of(len(members), _THUMBNAILS, state.page)
+        classes = [name for name in sizes if name != UNREADABLE] or [UNREADABLE]
+        state.name, state.page = classes[-1], 0
+    members = _members(state, found, gallery)
+    if not members:
+        state.view, state.page = "class", 0
+        members = _members(state, found, gallery)
+    page = Page.of(len(members), _RANKED_ROWS if state.view == "ranked" else THUMBNAILS, state.page)
     rows = members[page.start : page.stop]
     row = state.row if state.row is not None and state.row in rows else rows[0]
     state.page, state.row = page.number, row
     return Choice(gallery, sizes, page, rows, row)
 
 
+def _members(state: RareState, found: Inspection, gallery: Gallery) -> list[int]:
+    """The rows of `gallery` that the view of `state` lists, in order."""
+    answers = gallery.answers
+    if state.view == "class":
+        return np.flatnonzero(answers["listed"] == state.name).tolist()
+    if state.view == "unfamiliar":
+        order = answers["novelty"][answers["unfamiliar"]]
+    elif found.rare_class is None:
+        return []
+    else:
+        order = gallery.equal[found.rare_class].reset_index(drop=True).dropna()
+    return order.sort_values(ascending=False, kind="stable").index.tolist()
+
+
 def chooser(dataset: Dataset, found: Inspection, state: RareState, choice: Choice) -> str:
-    """The classes, and a page of one class's graphs."""
-    entries = []
-    for row in choice.rows:
-        answer = choice.gallery.answers.iloc[row]
-        picture = thumbnail(draw_graph(found.model, choice.gallery.graphs, row))
-        is_wrong = answer["label"] != answer["listed"]
-        entries.append(
-            Entry(row, answer["id"], answer["label"], answer["confidence"], is_wrong, picture)
+    """The classes and the other views, and a page of the graphs of one of them."""
+    gallery = choice.gallery
+    entries = [
+        Entry(
+            row, gallery.answers.iloc[row], thumbnail(draw_graph(found.model, gallery.graphs, row))
         )
+        for row in choice.rows
+    ]
     return render(
-        "graphs/gallery", dataset=dataset, found=found, state=state, choice=choice, entries=entries
+        "graphs/gallery",
+        dataset=dataset,
+        found=found,
+        state=state,
+        choice=choice,
+        entries=entries,
+        chance=chance,
+        unreadable=UNREADABLE,
     )
-
-
-def evidence(found: Inspection, choice: Choice) -> list[Figure]:
-    """The chosen graph, then the training graphs that were retrieved for it."""
-    graphs, answer = choice.gallery.graphs, choice.gallery.answers.iloc[choice.row]
-    explanation = explain_answer(found.model, graphs, choice.row)
-    notes = [f"predicted {answer['label']}, {answer['confidence']:.0%}"]
-    if answer["label"] == UNREADABLE:
-        notes = ["it could not be read"]
-    if answer["id"] in graphs.labels:
-        notes.append(f"true class {answer['truth']}")
-    if answer["trained_on"]:
-        notes.append("the model was trained on it")
-    if explanation.is_unfamiliar:
-        notes.append("unlike the training graphs")
-    query, shade = explanation.drawing, found.colour_of(answer["label"])
-    figures = [drawing(query, query, f"Graph {answer['id']}", notes, shade)]
-    for rank, match in enumerate(explanation.matches, 1):
-        vote = "" if match.vote is None else f", vote {match.vote:.0%}"
-        notes = [f"graph {match.id}", f"likeness {match.likeness:.0f} of 100{vote}"]
-        title = f"{rank}. Class {match.label}"
-        figures.append(drawing(match.drawing, query, title, notes, found.colour_of(match.label)))
-    return figures
 
 
 def inspection_as_seen(event: RareEvent) -> Inspection:
@@ -118,7 +124,8 @@ def _choose_class(event: RareEvent) -> None:
     name = str(bars[0] if is_bar else event.value("name"))
     for title in list(found.galleries) if is_bar else [state.gallery]:
         if title in found.galleries and (found.galleries[title].answers["listed"] == name).any():
-            state.gallery, state.name, state.page, state.row = title, name, 0, None
+            state.gallery, state.name = title, name
+            _start_view(state, "class")
             return
     raise InputError(f"{event.dataset.title} has no graph of the class “{name}” to show.")
 
@@ -127,15 +134,26 @@ def _choose_graph(event: RareEvent) -> None:
     inspection_as_seen(event)
     row = str(event.value("row"))
     event.state.row = int(row) if row.isdecimal() and len(row) < 12 else None
+    event.state.smiles = ""
 
 
 def _choose_gallery(event: RareEvent) -> None:
-    state = event.state
-    state.gallery, state.page, state.row = str(event.value("name")), 0, None
+    event.state.gallery = str(event.value("name"))
+    _start_view(event.state, event.state.view)
+
+
+def _choose_view(event: RareEvent) -> None:
+    view = event.value("name")
+    _start_view(event.state, view if view in get_args(View) else "class")
+
+
+def _start_view(state: RareState, view: View) -> None:
+    state.view, state.page, state.row, state.smiles = view, 0, None, ""
 
 
 def _turn(event: RareEvent) -> None:
     event.state.page = turned(event, event.state.page)
+    event.state.smiles = ""
 
 
 ACTIONS = {
@@ -143,5 +161,6 @@ ACTIONS = {
     "pick": Action(_choose_class),
     "graph": Action(_choose_graph),
     "gallery": Action(_choose_gallery),
+    "view": Action(_choose_view),
     "turn": Action(_turn),
 }

@@ -4,17 +4,23 @@ import pandas as pd
 
 import engine
 from app.figures import scores
+from app.figures.drawings import thumbnail
 from app.figures.theme import Figure
 from app.state import shared
 from app.state.cache import remember
 from app.state.dataset import Dataset
 from app.tabs import imbalance
+from app.tabs.nodes.tab import NodesTab
+from app.tabs.rare.gallery import THUMBNAILS
 from app.tabs.rare.inspection import Inspection
 from app.templates import render
 from engine import InputError
 from engine.longtail.evaluate import FEW, MANY
+from engine.longtail.explain import draw_graph
 from engine.longtail.splits import split_for
 
+FIRST_TAB = NodesTab.title
+_FEW_LABELS = 10  # a class on average, below which a split leaves too little to score on
 _GROUPS = {"many": f"over {MANY}", "medium": f"{FEW + 1} to {MANY}", "few": f"up to {FEW}"}
 _BYTES_A_CLASS = 200
 
@@ -39,6 +45,14 @@ def trained_choice(found: Inspection | None) -> str:
 
 def plan(dataset: Dataset, choice: str, has_model: bool) -> tuple[str, list[Figure]]:
     """What training `dataset` at `choice` would see: a line, and bars unless it `has_model`."""
+    graphs = engine.load_graphs(shared.data(dataset))
+    classes = len(graphs.class_sizes())
+    has_few = len(graphs.labels) < _FEW_LABELS * classes and not graphs.fully_labelled
+    if not has_model and (classes < 2 or has_few):
+        rows = range(min(len(graphs), THUMBNAILS))
+        pictures = [thumbnail(draw_graph(None, graphs, row)) for row in rows]
+        values = {"dataset": dataset, "graphs": graphs, "pictures": pictures, "tab": FIRST_TAB}
+        return render("graphs/unlabelled", **values), []
     try:
         sizes = training_sizes(dataset, choice)
     except InputError as error:

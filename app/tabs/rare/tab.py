@@ -8,14 +8,14 @@ from app.tabs.events import Shown
 from app.tabs.exports import TABLE_FORMATS
 from app.tabs.imbalance import IMBALANCES, OWN
 from app.tabs.imports import form, report
-from app.tabs.rare import actions, gallery, summary
+from app.tabs.rare import actions, gallery, summary, why
 from app.tabs.rare.inspection import inspect
 from app.tabs.rare.state import RareEvent, RareState
 from app.tabs.tab import Tab
 from app.templates import render
 from app.widgets.components import panel, plots
 
-_PANELS = ("rare-plan", "rare-summary", "rare-gallery", "rare-why", "rare-downloads")
+_PANELS = ("rare-plan", "rare-summary", "rare-typed", "rare-gallery", "rare-why", "rare-downloads")
 _PLOTS = ("rare-evidence", "rare-bars")
 
 
@@ -45,6 +45,7 @@ class RareTab(Tab[RareState]):
         panel("rare-summary")
         with gr.Row():
             with gr.Column(scale=2, min_width=300):
+                panel("rare-typed")
                 panel("rare-gallery")
             with gr.Column(scale=3, min_width=300):
                 panel("rare-why")
@@ -68,7 +69,9 @@ class RareTab(Tab[RareState]):
         dataset, state = event.dataset, event.state
         folder = event.workspace.model_for(dataset)
         found = inspect(dataset, folder) if folder else None
-        key = state.inspection = shared.pair_key(dataset, folder)
+        key = shared.pair_key(dataset, folder)
+        if key != state.inspection:  # another model may not read a typed molecule
+            state.inspection, state.smiles = key, ""
         trained_at = summary.trained_choice(found)
         choice = state.imbalance or trained_at
         shown = self._toolbar(event, choice)
@@ -81,7 +84,7 @@ class RareTab(Tab[RareState]):
         is_other = choice != trained_at
         shown["rare-plan"] = summary.plan(dataset, choice, has_model=True)[0] if is_other else ""
         shown["rare-summary"] = summary.tiles(dataset, found)
-        shown["rare-why"] = render("graphs/why", retrieves=bool(found.model.settings.retrieved))
+        shown["rare-typed"] = render("graphs/typed", dataset=dataset, found=found)
         shown["rare-downloads"] = render(
             "graphs/downloads",
             dataset=dataset,
@@ -92,9 +95,13 @@ class RareTab(Tab[RareState]):
         if event.needs("bars", key):
             shown["rare-bars"] = {"figures": summary.bars(dataset, found)}
         chosen = gallery.settle(state, found)
-        if event.needs("gallery", key, state.gallery, chosen.row):
+        if event.needs("gallery", key, state.gallery, state.view, chosen.row, state.smiles):
             shown["rare-gallery"] = gallery.chooser(dataset, found, state, chosen)
-            shown["rare-evidence"] = {"figures": gallery.evidence(found, chosen)}
+            if state.smiles:
+                panel_html, cards = why.of_typed(found, state.smiles)
+            else:
+                panel_html, cards = why.of_graph(found, chosen.gallery, chosen.row)
+            shown |= {"rare-why": panel_html, "rare-evidence": {"figures": cards}}
         return shown
 
     def blank_work(self) -> Shown:

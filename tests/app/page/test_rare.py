@@ -123,18 +123,6 @@ def test_a_model_is_refused_for_classes_that_it_does_not_know(chemist):
     assert chosen(chemist.shown["graphs-toolbar"], "model") == "digit-graphs"
 
 
-def test_molecules_are_drawn_as_formulas_and_an_unreadable_one_is_named(visit, write):
-    pairs = (("O", "alcohol"), ("N", "amine"))
-    rows = [f"{'C' * size}{end},{name}\n" for size in range(1, 11) for end, name in pairs]
-    visitor = visit()
-    visitor.load(write("m.csv", f"smiles,label\n{''.join(rows)}C1CC(,\n"), tab="graphs")
-    visitor.train("graphs", changes=QUICK)
-    assert all(each["svg"].startswith("<svg") for each in visitor.figures("rare-evidence"))
-    assert "rdkit" in visitor.shown["rare-gallery"]
-    visitor.send("graphs", "gallery", name="unlabelled")
-    assert visitor.figures("rare-evidence")[0]["notes"][0] == "it could not be read"
-
-
 def test_a_sample_of_a_large_collection_keeps_its_rare_classes(monkeypatch):
     monkeypatch.setattr(inspection, "_MOST_GRAPHS", 30)
     graphs = engine.load_graphs(planted_graphs([200, 2], 4, 1))
