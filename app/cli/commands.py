@@ -2,57 +2,99 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any, TypeVar
 
 import engine
-from app.cli import deploying, options, outputs
+from app.cli import (
+    assessment,
+    deploying,
+    labelers,
+    options,
+    outputs,
+    predictions,
+    ranking,
+    spot_checks,
+)
 from app.cli import graphs as of_collections
-from app.cli.outputs import mention_shielded, say
-from engine import COLA, Graph, Graphs, InputError, Labeler, RAHNet
-from engine.api.labeler import split_settings
+from app.cli.outputs import say
+from engine import COLA, Graph, Graphs, InputError, RAHNet
+from engine.api.labeler import labeler_steps, split_settings
 from engine.compare.run import benchmark_steps
 from engine.core.arguments import check_arguments
 from engine.core.errors import listing
-from engine.fewshot.views.settings import NodeLabelerSettings
 from engine.longtail.experiment import train_and_score
 from engine.store import checkpoint, hub
 from engine.training.progress import finish_with_bars
-
-M = TypeVar("M", COLA, RAHNet)
 
 _BENCHMARK_OPTIONS = (
     *("study", "recipe", "runs", "seed", "device", "out", "imbalance"),
     *("n_way", "k_shot", "n_tasks", "protocol"),
 )
+_LABELER_OPTIONS = [
+    *("embeddings", "labels", "classes", "set"),
+    *("probabilities", "novelty_above", "previous", "changes"),
+]
 
 
 def label(arguments: Namespace) -> None:
     """Classify every node, or every graph of a collection, from the labels given."""
     outputs.check_tables(arguments)
-    data = _load(arguments)
+    data = options.load(arguments)
     if isinstance(data, Graphs):
-        outputs.check_table_of_graphs(arguments)
-    _label_items(arguments, data, _saved_model(arguments))
+        outputs.check_out_is_table(arguments)
+    predictions.write(arguments, data, labelers.saved_model(arguments))
 
 
 def suggest(arguments: Namespace) -> None:
     """Print the ids of the nodes or graphs worth labelling next."""
     check_arguments(count=arguments.count)
     classes = options.classes(arguments)
-    graph = _load(arguments)
-    # On a dataset whose classes are all known, the question is where labelling would begin.
-    starts_afresh = graph.fully_labelled and not arguments.labels
-    labels = {} if starts_afresh else graph.labels
-    labeler = _labeler(arguments, graph, _saved_model(arguments))
-    for node in labeler.suggest(labels, arguments.count, **classes):
-        print(node)
+    data = options.load(arguments)
+    labels = options.labels_so_far(arguments, data)
+    labeler = labelers.build(arguments, data, labelers.saved_model(arguments))
+    for item in labeler.suggest(labels, arguments.count, **classes):
+        print(item)
+
+
+def rank(arguments: Namespace) -> None:
+    """Write the unlabelled nodes or graphs, those likeliest to be of one class first."""
+    outputs.check_out_is_table(arguments)
+    outputs.check_tables(arguments)
+    ranking.write(arguments, ranking.load(arguments))
+
+
+def spot_check(arguments: Namespace) -> None:
+    """Draw unlabelled nodes or graphs at random: as ids, or as a table to fill in."""
+    check_arguments(count=arguments.count, seed=arguments.seed)
+    if arguments.out:
+        outputs.check_out_is_table(arguments)
+        outputs.check_tables(arguments)
+        spot_checks.refuse_if_filled_in(Path(arguments.out))
+    data = options.load(arguments)
+    labeler = finish_with_bars(labeler_steps(data, None, arguments.device))
+    labels = options.labels_so_far(arguments, data)
+    ids = labeler.spot_check(labels, arguments.count, arguments.seed)
+    if arguments.out:
+        spot_checks.write_form(data, ids, arguments.out)
+    else:
+        print(*ids, sep="\n")
+
+
+def assess(arguments: Namespace) -> None:
+    """Print how far the predictions can be trusted, and what the labels miss."""
+    classes = options.classes(arguments)
+    data = options.load(arguments)
+    if not classes:
+        labelers.require_two_classes(data)
+    checked = spot_checks.read_answers(arguments, data) if arguments.checked else None
+    labeler = labelers.build(arguments, data, labelers.saved_model(arguments))
+    print(assessment.in_words(labeler, data.labels, checked, **classes))
 
 
 def train(arguments: Namespace) -> None:
     """Train and save COLA for one graph, or RAHNet for a collection."""
     checkpoint.check_target(Path(arguments.out))
     changes = options.changes(arguments)
-    data = _load(arguments)
+    data = options.load(arguments)
     model: COLA | RAHNet
     if isinstance(data, Graph):
         options.refuse(
@@ -64,14 +106,15 @@ def train(arguments: Namespace) -> None:
                 f"{listing(for_labeler)} would not be saved with the model, being the labeler's. "
                 "Give it to 'graphshot predict'."
             )
-        model = finish_with_bars(_untrained(COLA, arguments, changes).fit_steps(data))
+        model = finish_with_bars(labelers.untrained(COLA, arguments, changes).fit_steps(data))
+        labelers.say_notes(model)
     elif arguments.all:
         options.refuse(
             arguments, ["imbalance"], "splits a collection, and --all trains on all of it"
         )
-        model = finish_with_bars(_untrained(RAHNet, arguments, changes).fit_steps(data))
+        model = finish_with_bars(labelers.untrained(RAHNet, arguments, changes).fit_steps(data))
     else:
-        untrained = _untrained(RAHNet, arguments, changes)
+        untrained = labelers.untrained(RAHNet, arguments, changes)
         model = finish_with_bars(train_and_score(untrained, data, arguments.imbalance))
         say(f"The split was {model.experiment['split']}.")
     model.save(arguments.out)
@@ -94,7 +137,9 @@ def benchmark(arguments: Namespace) -> None:
     """Compare methods, or the variants of a study."""
     outputs.check_benchmark(arguments)
     chosen = options.given(arguments, *_BENCHMARK_OPTIONS)
-    results = finish_with_bars(benchmark_steps(_load(arguments), arguments.methods, **chosen))
+    results = finish_with_bars(
+        benchmark_steps(options.load(arguments), arguments.methods, **chosen)
+    )
     print(results.markdown())
 
 
@@ -116,76 +161,17 @@ def _predict_nodes(arguments: Namespace, model: COLA) -> None:
     options.refuse(
         arguments, ["matches", "rank"], "is for a RAHNet model, and this is a COLA model"
     )
-    graph = _load(arguments)
+    graph = options.load(arguments)
     if not isinstance(graph, Graph):
         raise InputError("This COLA model labels the nodes of one graph. It takes no collection.")
-    _label_items(arguments, graph, model)
+    predictions.write(arguments, graph, model)
 
 
 def _predict_graphs(arguments: Namespace, model: RAHNet) -> None:
     reason = "is for a COLA model, and this is a RAHNet model"
-    options.refuse(arguments, ["embeddings", "labels", "classes", "set"], reason)
-    outputs.check_table_of_graphs(arguments)
-    graphs = _load(arguments)
+    options.refuse(arguments, _LABELER_OPTIONS, reason)
+    outputs.check_out_is_table(arguments)
+    graphs = options.load(arguments)
     if not isinstance(graphs, Graphs):
         raise InputError("This RAHNet model classifies a collection. It takes no single graph.")
     of_collections.predict(arguments, model, graphs)
-
-
-def _labeler(arguments: Namespace, graph: Graph | Graphs, model: COLA | None) -> Labeler:
-    """The labeler with the saved `model`. Without one, a model is trained unless told not to."""
-    if isinstance(graph, Graphs):
-        return of_collections.labeler(arguments, graph)
-    for_model, for_labeler = split_settings(options.changes(arguments))
-    NodeLabelerSettings.checked(for_labeler)  # before training, which may be long
-    if model is None and not arguments.training_free:
-        untrained = _untrained(COLA, arguments, for_model)
-        model = finish_with_bars(untrained.fit_steps(graph, watch=False))
-    else:
-        options.refuse(
-            arguments, ["recipe", "seed"], "is for training, and nothing is trained here"
-        )
-        if for_model:
-            raise InputError(
-                f"Nothing is trained here, so --set cannot change {listing(for_model)}. "
-                f"The labeler's settings are {listing(NodeLabelerSettings.model_fields, 100)}."
-            )
-    return Labeler(graph, model, arguments.device, **for_labeler)
-
-
-def _saved_model(arguments: Namespace) -> Any:
-    return engine.load_model(arguments.model, arguments.device) if arguments.model else None
-
-
-def _untrained(kind: type[M], arguments: Namespace, changes: dict[str, Any]) -> M:
-    return kind(**options.given(arguments, "recipe", "seed", "device"), **changes)
-
-
-def _label_items(arguments: Namespace, graph: Graph | Graphs, model: COLA | None) -> None:
-    classes = options.classes(arguments)
-    if not classes:
-        _require_labels(graph)
-    labeler = _labeler(arguments, graph, model)
-    predictions = labeler.predict(graph.labels, **classes)
-    shielded = engine.export_predictions(graph, predictions, arguments.out)
-    if arguments.embeddings:
-        engine.export_embeddings(graph, labeler.embeddings(), arguments.embeddings)
-    given = len(graph.labels)
-    say(f"Wrote {given:,} given and {len(graph) - given:,} predicted labels to {arguments.out}.")
-    mention_shielded(shielded)
-
-
-def _require_labels(graph: Graph | Graphs) -> None:
-    classes = len(set(graph.labels.values()))
-    if classes < 2:
-        raise InputError(
-            f"Labels of at least two classes are needed, and {graph.name} has {classes}. "
-            "Give them with --labels or --label-column, or name them with --classes. "
-            "'graphshot suggest' says what to label first."
-        )
-
-
-def _load(arguments: Namespace) -> Graph | Graphs:
-    data = options.load(arguments)
-    say(data.report)
-    return data

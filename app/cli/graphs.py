@@ -1,21 +1,12 @@
-"""What the commands do with a collection of graphs."""
+"""A RAHNet model's answers for a collection, as files."""
 
 from argparse import Namespace
 
 import engine
-from app.cli import options
 from app.cli.outputs import mention_shielded, say
-from engine import Graphs, InputError, Labeler, RAHNet
+from engine import Graphs, InputError, RAHNet
 from engine.longtail.answers import UNFAMILIAR
 from engine.training.progress import finish_with_bars
-
-_FOR_ONE_GRAPH = ["model", "recipe", "seed", "classes"]
-
-
-def labeler(arguments: Namespace, graphs: Graphs) -> Labeler:
-    """The labeler of `graphs`, for which nothing is trained."""
-    options.refuse(arguments, _FOR_ONE_GRAPH, "is for the nodes of one graph, not for a collection")
-    return Labeler(graphs, None, arguments.device, **options.changes(arguments))
 
 
 def predict(arguments: Namespace, model: RAHNet, graphs: Graphs) -> None:

@@ -34,7 +34,7 @@ def _run(arguments: Namespace) -> int:
         from engine.core.errors import InputError, explain_failure
 
     try:
-        getattr(commands, arguments.command)(arguments)
+        getattr(commands, arguments.command.replace("-", "_"))(arguments)
     except (InputError, OSError, MemoryError) as error:
         print(f"graphshot: {explain_failure(error)}", file=sys.stderr)
         return 1

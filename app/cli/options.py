@@ -5,6 +5,7 @@ from typing import Any
 
 import engine
 from app.cli.class_names import read_classes
+from app.cli.outputs import say
 from engine import Graph, Graphs, InputError
 from engine.core.recipes import parse_assignments
 
@@ -32,11 +33,24 @@ def classes(arguments: Namespace) -> dict[str, Any]:
 
 
 def load(arguments: Namespace) -> Graph | Graphs:
-    """The data that DATA and the options for reading it name."""
+    """The data that DATA and the options for reading it name. Its report is printed."""
+    data = read(arguments, arguments.labels)
+    say(data.report)
+    return data
+
+
+def labels_so_far(arguments: Namespace, data: Graph | Graphs) -> dict[str, str]:
+    """The labels of `data`. Where its own classes are all known, labelling begins afresh."""
+    starts_afresh = data.fully_labelled and not arguments.labels
+    return {} if starts_afresh else data.labels
+
+
+def read(arguments: Namespace, labels: str | None) -> Graph | Graphs:
+    """DATA as the options say to read it, with the table `labels` in place of `--labels`."""
     return engine.load(
         _parts(arguments.data),
         _parts(arguments.nodes),
-        arguments.labels,
+        labels,
         label_column=arguments.label_column,
         weights=not arguments.no_weights,
         roles=_by_name(arguments.role, "--role"),

@@ -12,6 +12,8 @@ _FORMATS_BY_OPTION = {
     "out": TABLE_FORMATS + GRAPH_FORMATS,
     "embeddings": TABLE_FORMATS,
     "matches": TABLE_FORMATS,
+    "probabilities": TABLE_FORMATS,
+    "changes": TABLE_FORMATS,
 }
 
 
@@ -26,8 +28,8 @@ def check_tables(arguments: Namespace) -> None:
             in_use.append(Path(name))
 
 
-def check_table_of_graphs(arguments: Namespace) -> None:
-    """Refuse an `--out` that holds one graph, for the classes of a collection."""
+def check_out_is_table(arguments: Namespace) -> None:
+    """Refuse an `--out` in a graph's format, where the result is only a table."""
     check_format(Path(arguments.out), TABLE_FORMATS)
 
 
@@ -58,7 +60,7 @@ def _inputs(arguments: Namespace) -> list[Path]:
     """Every file or folder that the options may name."""
     given = vars(arguments)
     names = [*arguments.data, *arguments.nodes]
-    names += [given.get(option) for option in ("labels", "recipe", "classes")]
+    names += [given.get(option) for option in ("labels", "recipe", "classes", "previous")]
     names += [study.strip() for study in (given.get("study") or "").split(",")]
     return [Path(name).expanduser() for name in names if name]
 

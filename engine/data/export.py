@@ -9,10 +9,12 @@ import scipy.sparse as sp
 from torch import Tensor
 
 from engine.core import files
-from engine.data.attributes import as_text
+from engine.data.attributes import Attributes, as_text
 from engine.data.cells import are_codes, parse_numbers
 from engine.data.collection import Graphs
 from engine.data.graph import Graph
+from engine.data.mapping.class_column import is_export, model_columns
+from engine.data.readers.contents import Table
 from engine.data.writers import NOT_XML, TABLE_FORMATS, check_format, write_table
 
 __all__ = [
@@ -41,9 +43,11 @@ def with_columns(
             the zip code `01000` stay text.
     """
     attributes = graph.attributes
-    taken = {name.lower() for name in predictions.columns}
+    # Read back, a `novelty` in this place would be taken for the model's.
+    taken = {"novelty", *(name.lower() for name in predictions.columns)}
+    left_out = [*attributes.columns("id"), *_earlier_model_columns(attributes)]
     own = {}
-    for column, values in attributes.table.drop(columns=attributes.columns("id")).items():
+    for column, values in attributes.table.drop(columns=left_out).items():
         name = str(column)
         while name.lower() in taken:
             name = f"original_{name}"
@@ -54,6 +58,12 @@ def with_columns(
         )
     rounded = predictions.round({"confidence": 4})
     return pd.concat([rounded, pd.DataFrame(own, index=attributes.table.index)], axis=1)
+
+
+def _earlier_model_columns(attributes: Attributes) -> list[str]:
+    """Where the data is itself an export, the columns that the new predictions replace."""
+    table = Table("", attributes.table)
+    return model_columns(table) if is_export(table) else []
 
 
 def export_predictions(

@@ -12,6 +12,7 @@ from engine.data.attributes import FEATURE_ROLES, as_text
 from engine.data.cells import is_gap
 from engine.data.classes import are_measurements
 from engine.data.collection import Graphs
+from engine.data.mapping.class_column import exported_class, is_export
 from engine.data.mapping.options import Reading
 from engine.data.mapping.questions import ask
 from engine.data.molecules import molecule_graphs
@@ -64,6 +65,8 @@ def _settled_roles(
 
 def _class_columns(table: Table, free: list[str]) -> list[str]:
     """The class column among the `free` ones, if any. Among several, the person must choose."""
+    if is_export(table):
+        return [exported_class(table)]
     values = {column: _filled(table, column) for column in free}
     categorical = [column for column in free if not are_measurements(table.frame[column])]
     named = headers.find(categorical, [*headers.PLAINLY_CLASS, "y", "target"])

@@ -135,6 +135,17 @@ def test_benchmark(run):
         ("suggest edges.csv --training-free --seed 0", "--seed is for training"),
         ("suggest edges.csv --training-free --set steps=5", "cannot change 'steps'"),
         ("deploy owner/space --dry-run --hardware big", "no hardware"),
+        ("rank edges.csv --out o.csv", "has no labels"),
+        ("rank edges.csv --labels labels.csv --out o.csv", "--class takes 'left', 'right'"),
+        ("rank edges.csv --labels labels.csv --class up --out o.csv", "--class takes"),
+        ("rank edges.csv --labels labels.csv --class left --out o.gexf", "ends in .csv"),
+        ("rank Digits --class 1 --out o.csv", "nothing is left to rank"),
+        ("assess edges.csv", "at least two classes"),
+        ("spot-check edges.csv --out edges.csv", "would overwrite"),
+        ("label edges.csv --labels labels.csv --out o.csv --changes c.csv", "go together"),
+        ("label edges.csv --out o.csv --previous o.csv --changes c.csv", "would overwrite"),
+        ("label edges.csv --out o.csv --probabilities edges.csv", "would overwrite"),
+        ("label edges.csv --classes a,b --novelty-above 0.5 --out o.csv", "needs labels"),
         ("deploy nonsense", "owner/name"),
     ],
 )
@@ -214,8 +225,9 @@ def test_five_labels_a_class_on_the_cora_text_tables(run, samples):
     tables = samples / "cora-text-edges.csv", samples / "cora-text-nodes.csv"
     graph = engine.load_graph(*tables)
     pd.Series(shots(graph, 5), name="label").rename_axis("id").to_csv("five.csv")
-    run("label --labels five.csv --out out.csv", tables[0], "--nodes", tables[1])
+    line = "label --labels five.csv --set sentence_model=none --out out.csv"
+    run(line, tables[0], "--nodes", tables[1])
     table = pd.read_csv("out.csv", dtype=str).query("source == 'predicted'")
-    assert (len(table), list(table.columns[4:])) == (2708 - 35, ["title", "abstract", "topic"])
+    assert (len(table), list(table.columns[5:])) == (2708 - 35, ["title", "abstract", "topic"])
     assert (table["label"] == table["topic"]).mean() > 0.72
     assert engine.evaluate_nodes(engine.Labeler(graph), 7, 5, n_tasks=100).mean > 75

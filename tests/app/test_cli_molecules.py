@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import engine
 from tests.support import cli
 
 run = cli.run
@@ -45,3 +46,10 @@ def test_suggest_and_label_need_no_model(run, assay, write):
     table = pd.read_csv("classes.csv")
     assert table["smiles"].equals(smiles["smiles"])
     assert (table["label"] == smiles["acid"]).mean() > 0.9
+
+
+def test_an_export_of_molecules_reads_back_as_the_labels_given(run, assay, write):
+    pd.read_csv("assay.csv").rename(columns={"acid": "class"}).to_csv("assay.csv", index=False)
+    write("labels.csv", "id,class\n0,no\n3,yes\n")
+    run("label assay.csv --labels labels.csv --out classes.csv")
+    assert engine.load_graphs("classes.csv").labels == {"0": "no", "3": "yes"}

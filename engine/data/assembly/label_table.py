@@ -26,6 +26,10 @@ from engine.data.mapping.record import LabelMapping
 from engine.data.readers.contents import Table
 
 _ALIAS_COLUMNS = 30
+_GIVE_BOTH = (
+    "If the labels are for earlier data, give the old and the new tables together: as lists in "
+    "Python, or as several DATA and --nodes on the command line."
+)
 
 
 class LabelTable:
@@ -132,6 +136,8 @@ class LabelTable:
         rows = distinct_rows(complete_rows(rows, [key], report), [key], report)
         given = rows.frame.set_index(key)["class of it"]
         self._check_found(given.index, targets)
+        if self._reading.decides:
+            self._check_classes_kept(given, targets)
         places = given.index.get_indexer(targets)
         found = np.flatnonzero(places >= 0)
         self.rows = found[np.argsort(places[found], kind="stable")]
@@ -144,7 +150,7 @@ class LabelTable:
         if len(given) and len(missing) == len(given):
             raise InputError(
                 f"No id in {name} ({listing(given, 3)}) is in the data ({listing(targets, 3)}). "
-                "Both must spell their ids alike."
+                f"Both must spell their ids alike. {_GIVE_BOTH}"
             )
         counts_from_one = targets.iloc[0] == "1" and targets.iloc[-1] == str(len(targets))
         is_shifted = list(missing) == ["0"] and counts_from_one and targets.iloc[-1] not in given
@@ -155,3 +161,15 @@ class LabelTable:
             )
         what = f"Labels in {name} left out for ids not in the data"
         self._reading.report.count(len(missing), what, missing)
+
+    def _check_classes_kept(self, given: pd.Series, targets: pd.Series) -> None:
+        """Refuse to lose a whole class, whose items would all be put into the others."""
+        is_found = given.index.isin(targets)
+        lost = given[~given.isin(given[is_found])]
+        if len(lost):
+            raise InputError(
+                f"{self.table.name} would lose {lost.nunique():,} of its {given.nunique():,} "
+                f"classes ({listing(lost.unique(), 5)}), since none of their ids "
+                f"({listing(lost.index, 3)}) is in the data. {_GIVE_BOTH} "
+                "Otherwise correct those rows, or remove them."
+            )

@@ -13,6 +13,7 @@ from engine.data.mapping.questions import ask
 from engine.data.readers.contents import Table
 
 _MOSTLY_EMPTY = 0.7  # of a column that someone has begun to fill
+_MOST_SOURCES = 5  # an export's three, and a few that a person typed in
 
 
 def is_export(table: Table) -> bool:
@@ -20,7 +21,17 @@ def is_export(table: Table) -> bool:
     if not {"confidence", "source"} <= set(table.columns):
         return False
     marks = set(distinct_text(table.frame["source"]))
-    return bool(marks & {"given", "predicted"}) and len(marks) <= 4
+    return bool(marks & {"given", "predicted", "unfamiliar"}) and len(marks) <= _MOST_SOURCES
+
+
+def model_columns(table: Table) -> list[str]:
+    """The columns of an export that the model wrote, apart from the class."""
+    columns = table.columns
+    source = columns.index("source")
+    own = ["confidence", *columns[columns.index("confidence") : source], "source"]
+    if columns[source + 1 : source + 2] == ["novelty"]:
+        own.append("novelty")
+    return list(dict.fromkeys(own))
 
 
 def exported_class(table: Table) -> str:

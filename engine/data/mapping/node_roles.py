@@ -1,5 +1,7 @@
 """The role of every node column, with the class among them."""
 
+import re
+
 from engine.core.errors import InputError, listing
 from engine.data import headers
 from engine.data.classes import are_measurements
@@ -8,6 +10,7 @@ from engine.data.mapping.class_column import (
     exported_class,
     find_class_column,
     is_export,
+    model_columns,
 )
 from engine.data.mapping.drawing import find_drawing
 from engine.data.mapping.options import Reading
@@ -64,10 +67,9 @@ def find_node_roles(
 def _export_roles(table: Table, has_class: bool) -> dict[str, str]:
     """In an export, neither the model's columns nor the earlier classes are features."""
     own = exported_class(table)
-    model_columns = table.columns[table.columns.index("confidence") : table.columns.index("source")]
-    roles = dict.fromkeys([*model_columns, "confidence", "source"], "ignore")
+    roles = dict.fromkeys(model_columns(table), "ignore")
     for column in table.columns:
-        name = headers.plain(column.removeprefix("original_"))
+        name = headers.plain(re.sub("^(original_)+", "", column))
         is_display_name = column == "label" and own != "label"
         if is_display_name:
             roles[column] = "name"
