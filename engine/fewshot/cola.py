@@ -65,7 +65,7 @@ class COLA(Model[ColaSettings]):
 
         Example:
             for record in model.fit_steps(graph):
-                print(record.step, record.metrics["loss"])
+                print(record.phase, record.step, record.metrics)
         """
         device = pick_device(self.device)
         return seeded(self._train(load_graph(graph), watch, device), self.seed, device)
