@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from engine.core.errors import InputError, listing
+from engine.data.attributes import as_text
 
 _NEEDED = ("id", "label")
 
@@ -28,11 +29,12 @@ def compare_predictions(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFra
                 f"Predictions have the columns {listing(_NEEDED)}, and this table has "
                 f"{listing(table.columns)}."
             )
-    earlier = before.astype({"id": "str", "label": "str"}).drop_duplicates("id").set_index("id")
-    previous = after["id"].astype("str").map(earlier["label"])
-    is_new = previous.isna()
-    differs = is_new | (previous != after["label"].astype("str"))
+    earlier = before.astype({"id": "str"}).drop_duplicates("id").set_index("id")["label"]
+    ids = after["id"].astype("str")
+    is_new = ~ids.isin(earlier.index)
+    previous = ids.map(as_text(earlier)).fillna("")
+    differs = is_new | (previous != as_text(after["label"]))
     changes = after.filter(["id", "label", "confidence"])
     changes.insert(1, "change", np.where(is_new, "new", "changed"))
-    changes.insert(2, "previous_label", previous.fillna(""))
+    changes.insert(2, "previous_label", previous)
     return changes[differs].reset_index(drop=True)

@@ -129,8 +129,8 @@ def test_one_class_is_enough_to_rank_and_the_card_says_why():
 
 
 def test_new_nodes_and_changed_classes_are_listed():
-    before = pd.DataFrame({"id": [1, 2], "label": ["a", "b"]})
-    after = pd.DataFrame({"id": ["1", "2", "3"], "label": list("aab"), "confidence": 0.5})
+    before = pd.DataFrame({"id": [1, 2, 4], "label": ["a", "b", None]})
+    after = pd.DataFrame({"id": ["1", "2", "3", "4"], "label": [*"aab", None], "confidence": 0.5})
     assert engine.compare_predictions(before, after).to_numpy().tolist() == [
         ["2", "changed", "b", "a", 0.5],
         ["3", "new", "", "b", 0.5],
