@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import scipy.sparse as sp
 
 from engine.core import limits
@@ -12,6 +13,7 @@ from engine.numerics.sparse import Matrix
 FEATURE_ROLES = ("number", "date", "category", "text")
 # An "answer" is the class under another spelling. Like the class, it is never a feature.
 ROLES = ("id", "class", "answer", "name", *FEATURE_ROLES, "molecule", "ignore")
+_LONG_COLUMN = 100_000  # rows, from which hashing text costs more than parsing it as numbers
 
 
 @dataclass(eq=False)
@@ -83,5 +85,36 @@ def is_filled(values: pd.Series) -> np.ndarray:
 
 def distinct_text(values: pd.Series) -> pd.Series:
     """What `values` hold, once each and as text, in order of first appearance."""
+    numbers = _spelled_numbers(values)
+    if numbers is not None:
+        return _number_codes(numbers)[1]
     text = as_text(pd.Series(values.array.unique()))
     return text[text != ""].reset_index(drop=True)
+
+
+def factorize_text(values: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Codes [rows], and the distinct `values` as text in order of first appearance."""
+    numbers = _spelled_numbers(values)
+    if numbers is not None:
+        return _number_codes(numbers)
+    codes, distinct = pd.factorize(values)
+    return codes, as_text(pd.Series(distinct))
+
+
+def _spelled_numbers(values: pd.Series) -> np.ndarray | None:
+    """A long column of text as integers, if each cell is the one spelling of its own: not `007`."""
+    if len(values) < _LONG_COLUMN or not isinstance(values.dtype, pd.StringDtype):
+        return None
+    text = pa.chunked_array(values)
+    try:
+        numbers = text.cast(pa.int32())
+    except pa.ArrowInvalid:
+        return None
+    is_exact = not text.null_count and numbers.cast(text.type).equals(text)
+    return numbers.to_numpy() if is_exact else None
+
+
+def _number_codes(numbers: np.ndarray) -> tuple[np.ndarray, pd.Series]:
+    # Without a hint, pandas sizes its hash table for the rows, and not for the distinct values.
+    codes, distinct = pd.factorize(numbers, size_hint=_LONG_COLUMN)
+    return codes, pd.Series(pd.array(pa.array(distinct).cast(pa.large_string()), dtype="str"))

@@ -9,7 +9,7 @@ from engine.core.errors import listing
 from engine.data.assembly.files import Part
 from engine.data.assembly.parts import complete_rows, distinct_rows, stacked, with_later_values
 from engine.data.assembly.tables import ENDS, Tables
-from engine.data.attributes import Attributes, as_text, distinct_text
+from engine.data.attributes import Attributes, as_text, distinct_text, factorize_text
 from engine.data.mapping.edge_roles import direction_column
 from engine.data.mapping.ids import id_candidates, whole_numbers
 from engine.data.mapping.options import Reading
@@ -81,9 +81,8 @@ class _Ids:
     def __init__(self, part: Part, key: str, reading: Reading) -> None:
         kinds = part.mapping.kinds
         self.kind = kinds[-1 if key == "target" else 0] if kinds else None
-        codes, values = pd.factorize(part.column(key))
+        codes, self.names = factorize_text(part.column(key))
         self.codes = codes.astype(np.int32)
-        self.names = as_text(pd.Series(values))
         if reading.mapping.whole_ids:
             self.names = whole_numbers(self.names)
         if reading.mapping.prefixed_ids and self.kind:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import clevercsv
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from engine.core import files, limits
 from engine.core.errors import InputError, unreadable
@@ -22,6 +24,7 @@ _COMMENT = re.compile(r"[#%](\s|[#%]|$)|sep=.$")
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 2_000_000
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 40, 20_000
 _WIDE = 100  # columns, from which pandas' reading in chunks takes quadratic time
+_LARGE_BYTES = 1_000_000  # from which the quicker parser is worth trying
 _FREE_CELLS = 10_000_000  # cheap enough, however few of them are filled
 _CELLS_PER_BYTE = 4  # a file has a byte or more for each cell that it really holds
 
@@ -164,7 +167,40 @@ def _check_size(raw: bytes, width: int, name: str, is_known: bool) -> None:
 
 
 def _parse_columns(raw: bytes, width: int, dialect: Dialect) -> pd.DataFrame:
-    cells = pd.read_csv(
+    cells = _parse_plain(raw, width, dialect) if len(raw) > _LARGE_BYTES else None
+    if cells is None:
+        cells = _parse_any(raw, width, dialect)
+    cells.index += dialect.skipped + 1
+    return cells
+
+
+def _parse_plain(raw: bytes, width: int, dialect: Dialect) -> pd.DataFrame | None:
+    """The cells of a file with no quotes whose rows are all `width` wide, or None for another.
+
+    Arrow reads these without making a Python string of each cell, which is most of pandas' time.
+    """
+    has_quotes = bool(dialect.quote) and dialect.quote.encode() in raw
+    if has_quotes or dialect.delimiter == " " or width >= _WIDE:
+        return None
+    names = [str(column) for column in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(raw),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, column_names=names, skip_rows=dialect.skipped
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.delimiter, quote_char=False, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return pd.DataFrame({column: pd.array(table[column], dtype="str") for column in range(width)})
+
+
+def _parse_any(raw: bytes, width: int, dialect: Dialect) -> pd.DataFrame:
+    return pd.read_csv(
         io.BytesIO(raw),
         sep=r"\s+" if dialect.delimiter == " " else dialect.delimiter,
         quotechar=dialect.quote or '"',
@@ -178,8 +214,6 @@ def _parse_columns(raw: bytes, width: int, dialect: Dialect) -> pd.DataFrame:
         na_filter=False,
         low_memory=width < _WIDE,
     )
-    cells.index += dialect.skipped + 1
-    return cells
 
 
 def _row_with_stray_quote(cells: pd.DataFrame, dialect: Dialect) -> int | None:
