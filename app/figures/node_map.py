@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from app.figures.theme import GREY, Figure, figure, segments, text
 from app.state.scene import Scene
+from engine import Graph
 from engine.numerics.neighbours import sample_rows
 
 _MOST_EDGES = 5_000
@@ -46,8 +47,10 @@ def marks(scene: Scene, rows: np.ndarray | Sequence[int]) -> dict[str, Any]:
 
 
 def _edges(scene: Scene) -> dict[str, Any]:
-    among_drawn = scene.graph.adjacency[scene.drawn][:, scene.drawn]
-    edges = np.stack(sp.triu(among_drawn, format="coo").coords, axis=1)
+    edges = np.zeros((0, 2), int)
+    if isinstance(scene.graph, Graph) and not scene.graph.linked_by_likeness:
+        among_drawn = scene.graph.adjacency[scene.drawn][:, scene.drawn]
+        edges = np.stack(sp.triu(among_drawn, format="coo").coords, axis=1)
     edges = edges[sample_rows(len(edges), _MOST_EDGES).numpy()]
     opacity = 0.35 if len(edges) < _FEW_EDGES else 0.12
     return {

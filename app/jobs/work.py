@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import COLA, Graph, InputError, Labeler
+from engine import COLA, Graph, Graphs, InputError, Labeler, RAHNet
 from engine.api.node_map import lay_out_nodes
 from engine.core.errors import explain_failure
 from engine.labelling.views import Views
@@ -73,3 +73,10 @@ def train_nodes(model: COLA, graph: Graph) -> Steps[tuple[COLA, Views, np.ndarra
     yield Progress("Drawing the new map")
     labeler = Labeler(graph, model)
     return model, labeler.views, lay_out_nodes(labeler)
+
+
+def train_on_own_labels(model: RAHNet, graphs: Graphs) -> Steps[RAHNet]:
+    """Train `model` on all the labels of `graphs`, which a person gave, and note their number."""
+    yield from model.fit_steps(graphs)
+    model.experiment = {"own labels": len(graphs.labels)}
+    return model

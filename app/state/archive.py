@@ -110,7 +110,7 @@ def _plan(other: Workspace, workspace: Workspace) -> Additions:
         if workspace.has_dataset(theirs.key):
             mine = workspace.dataset(theirs.key)
             _check_same_files(mine, theirs)
-            if _is_salvaged(mine) and theirs.mapping:
+            if _is_salvaged(mine) and theirs.mapping and mine.added == theirs.added:
                 update = {"title": mine.title, "folder": mine.folder, "model": None}
                 mine = additions.datasets[mine.key] = theirs.model_copy(update=update)
             if model and not mine.model and mine.roles == theirs.roles:
@@ -138,9 +138,11 @@ def _is_salvaged(dataset: Dataset) -> bool:
 
 
 def _check_same_files(mine: Dataset, theirs: Dataset) -> None:
+    """The file may be from before data was added here, but it may hold nothing else."""
+    own = set(mine.paths())
     same = mine.files == theirs.files and all(
-        filecmp.cmp(mine.folder / part / name, theirs.folder / part / name, shallow=False)
-        for part, name in mine.files.items()
+        path in own and filecmp.cmp(mine.folder / path, theirs.folder / path, shallow=False)
+        for path in theirs.paths()
     )
     if not same:
         raise InputError(
@@ -184,21 +186,17 @@ def _plan_labels(
         additions.labels[dataset.key] = theirs
         additions.new_labels += len(theirs.labels)
         return
-    incoming = {
-        node: name if name in mine.classes else mine.current_name(name)
-        for node, name in theirs.labels.items()
-    }
-    if dataset.files:  # its ids may have been given another column since the file was written
-        ids = set(shared.data(dataset).ids)
-        incoming = {node: name for node, name in incoming.items() if node in ids}
-    new = {node: name for node, name in incoming.items() if node not in mine.labels}
+    # An upload's ids may have been given another column since the file was written.
+    ids = set(shared.data(dataset).ids) if dataset.files else None
     additions.conflicts += sum(
-        mine.labels.get(node, name) != name for node, name in incoming.items()
+        mine.labels[node] != labelling.own_name(mine, name)
+        for node, name in theirs.labels.items()
+        if node in mine.labels
     )
-    if new:
-        merged = labelling.label(mine, new)
+    merged = labelling.absorb(mine, theirs, ids)
+    if merged is not mine:
         additions.labels[dataset.key] = merged.model_copy(update={"revision": mine.revision + 1})
-        additions.new_labels += len(new)
+        additions.new_labels += len(merged.labels) - len(mine.labels)
 
 
 def _check_limits(additions: Additions, workspace: Workspace) -> None:

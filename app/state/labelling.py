@@ -1,17 +1,16 @@
 """Edits to a person's labels. Each returns a new record, or the same one if nothing changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import count
+from typing import Any
 
+from app.state.history import take_step
 from app.state.records import Change, Labels
 from engine import InputError
 from engine.core import limits
 from engine.data.classes import class_order
 
-# The oldest steps are forgotten beyond either of these.
-_HISTORY_STEPS = 100
-_HISTORY_LABELS = 20_000
-_MOST_SKIPPED = 1_000
+_LONGEST_DESCRIPTION = 500
 
 
 def start(classes: Iterable[str], labels: Mapping[str, str]) -> Labels:
@@ -22,23 +21,82 @@ def start(classes: Iterable[str], labels: Mapping[str, str]) -> Labels:
 
 def label(record: Labels, labels: Mapping[str, str | None], classes: Iterable[str] = ()) -> Labels:
     """Set `labels`, of which `None` removes one, and add their classes and `classes` if new."""
-    slots = dict(record.classes)
-    for name in dict.fromkeys([*classes, *labels.values()]):
-        if name is None or name in slots:
-            continue
-        _check_name(name)
-        taken = set(slots.values())
-        slots[name] = next(slot for slot in count() if slot not in taken)
-        limits.check_size("classes", len(slots), "This labelling")
-    changed = {node: name for node, name in labels.items() if record.labels.get(node) != name}
-    if slots == record.classes and not changed:
-        return record
-    return _do(record, Change(classes=slots, labels=changed))
+    slots = _with_classes(record, [*classes, *labels.values()])
+    return take_step(record, Change(classes=slots, labels=_differing(labels, record.labels)))
 
 
-def replace(record: Labels, labels: Mapping[str, str]) -> Labels:
-    """Make `labels` the only labels. The classes stay."""
-    return label(record, {**dict.fromkeys(record.labels), **labels})
+def replace(record: Labels, labels: Mapping[str, str], names_count: bool | None = None) -> Labels:
+    """Make `labels` the only labels, and set `names_count` if it is given. The classes stay."""
+    change = Change(
+        classes=_with_classes(record, labels.values()),
+        labels=_differing({**dict.fromkeys(record.labels), **labels}, record.labels),
+        names_count=names_count,
+    )
+    return take_step(record, change)
+
+
+def describe(record: Labels, classes: Mapping[str, str], names_count: bool) -> Labels:
+    """Add `classes` if new, each with its description, and say whether their `names_count`."""
+    for name, description in classes.items():
+        if len(description) > _LONGEST_DESCRIPTION:
+            raise InputError(f"Describe “{name}” in at most {_LONGEST_DESCRIPTION} characters.")
+    described = {name: about for name, about in {**record.descriptions, **classes}.items() if about}
+    slots = _with_classes(record, classes)
+    return take_step(record, Change(classes=slots, descriptions=described, names_count=names_count))
+
+
+def check(record: Labels, answers: Mapping[str, str | None]) -> Labels:
+    """Set the `answers` of a spot-check, of which `None` removes one, and add any new class."""
+    slots = _with_classes(record, answers.values())
+    return take_step(record, Change(classes=slots, checks=_differing(answers, record.checks)))
+
+
+def rule_out(record: Labels, node: str, name: str) -> Labels:
+    """Note that the node with the id `node` is not of the class `name`."""
+    check_class(record, name)
+    names = sorted({*record.ruled_out.get(node, []), name})
+    ruled_out = _differing({node: names}, record.ruled_out)
+    return take_step(record, Change(classes=record.classes, ruled_out=ruled_out))
+
+
+def absorb(record: Labels, other: Labels, ids: Container[str] | None = None) -> Labels:
+    """Add what `other` says of nodes and classes on which `record` is silent, in one step.
+
+    Args:
+        record: Its names for the classes hold.
+        other: Another record of the same dataset.
+        ids: The only nodes to take, if not all.
+    """
+
+    def is_new(node: str, *known: Container[str]) -> bool:
+        return (ids is None or node in ids) and not any(node in each for each in known)
+
+    def new_answers(answers: Mapping[str, str]) -> dict[str, str | None]:
+        return {
+            node: own_name(record, name)
+            for node, name in answers.items()
+            if is_new(node, record.labels, record.checks)
+        }
+
+    labels, checks = new_answers(other.labels), new_answers(other.checks)
+    described = {own_name(record, name): about for name, about in other.descriptions.items()}
+    change = Change(
+        classes=_with_classes(record, [*labels.values(), *checks.values(), *described]),
+        labels=labels,
+        checks=checks,
+        ruled_out={
+            node: [own_name(record, name) for name in names]
+            for node, names in other.ruled_out.items()
+            if is_new(node, record.ruled_out)
+        },
+        descriptions=described | record.descriptions,
+    )
+    return take_step(record, change)
+
+
+def own_name(record: Labels, name: str) -> str:
+    """What `record` calls the class that another record of the same dataset calls `name`."""
+    return name if name in record.classes else record.current_name(name)
 
 
 def rename(record: Labels, old: str, new: str) -> Labels:
@@ -53,40 +111,21 @@ def rename(record: Labels, old: str, new: str) -> Labels:
         slots = {(new if name == old else name): slot for name, slot in record.classes.items()}
     renamed = {first: (new if now == old else now) for first, now in record.renamed.items()}
     renamed.setdefault(old, new)
-    labels = dict.fromkeys(members(record, old), new)
-    return _do(record, Change(classes=slots, labels=dict(labels), renamed=renamed))
+    return take_step(record, _moved(record, old, new, slots, renamed))
 
 
 def remove_class(record: Labels, name: str) -> Labels:
-    """Remove the class `name` and its labels."""
+    """Remove the class `name`, with its labels and checks."""
     check_class(record, name)
     renamed = {first: now for first, now in record.renamed.items() if now != name}
-    labels = dict.fromkeys(members(record, name))
-    slots = _without(record.classes, name)
-    return _do(record, Change(classes=slots, labels=labels, renamed=renamed))
+    return take_step(record, _moved(record, name, None, _without(record.classes, name), renamed))
 
 
 def skip(record: Labels, node: str) -> Labels:
     """Do not suggest the node with the id `node` again."""
     if node in record.skipped:
         return record
-    return _do(record, Change(classes=record.classes, skipped={node: True}))
-
-
-def undo(record: Labels) -> Labels:
-    """Take back the last step of `record`."""
-    if not record.undo:
-        return record
-    *earlier, step = record.undo
-    return _apply(record, step, undo=earlier, redo=[*record.redo, _inverse(record, step)])
-
-
-def redo(record: Labels) -> Labels:
-    """Take again the step of `record` that was last taken back."""
-    if not record.redo:
-        return record
-    *later, step = record.redo
-    return _apply(record, step, undo=[*record.undo, _inverse(record, step)], redo=later)
+    return take_step(record, Change(classes=record.classes, skipped={node: True}))
 
 
 def members(record: Labels, name: str) -> list[str]:
@@ -110,32 +149,42 @@ def _without(slots: dict[str, int], name: str) -> dict[str, int]:
     return {other: slot for other, slot in slots.items() if other != name}
 
 
-def _do(record: Labels, change: Change) -> Labels:
-    history = [*record.undo, _inverse(record, change)][-_HISTORY_STEPS:]
-    while len(history) > 1 and sum(len(step.labels) for step in history) > _HISTORY_LABELS:
-        del history[0]
-    return _apply(record, change, undo=history, redo=[])
+def _with_classes(record: Labels, names: Iterable[str | None]) -> dict[str, int]:
+    slots = dict(record.classes)
+    for name in dict.fromkeys(names):
+        if name is None or name in slots:
+            continue
+        _check_name(name)
+        taken = set(slots.values())
+        slots[name] = next(slot for slot in count() if slot not in taken)
+        limits.check_size("classes", len(slots), "This labelling")
+    return slots
 
 
-def _inverse(record: Labels, change: Change) -> Change:
+def _differing(wanted: Mapping[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
+    return {node: value for node, value in wanted.items() if held.get(node) != value}
+
+
+def _moved(
+    record: Labels, old: str, new: str | None, slots: dict[str, int], renamed: dict[str, str]
+) -> Change:
+    """The step that hands all that is said of the class `old` to `new`, or drops it."""
+    descriptions = dict(record.descriptions)
+    description = descriptions.pop(old, None)
+    if new and description:
+        descriptions.setdefault(new, description)
+    ruled_out = {}
+    for node, names in record.ruled_out.items():
+        kept = set(names) - {old, new}
+        # A node is out of a merged class only if it was out of both parts.
+        if new and old in names and (new in names or new not in record.classes):
+            kept.add(new)
+        ruled_out[node] = sorted(kept)
     return Change(
-        classes=record.classes,
-        labels={node: record.labels.get(node) for node in change.labels},
-        skipped={node: node in record.skipped for node in change.skipped},
-        renamed=None if change.renamed is None else record.renamed,
-    )
-
-
-def _apply(record: Labels, change: Change, undo: list[Change], redo: list[Change]) -> Labels:
-    labels = record.labels | change.labels
-    skipped = dict.fromkeys(record.skipped, True) | change.skipped
-    return record.model_copy(
-        update={
-            "classes": change.classes,
-            "labels": {node: name for node, name in labels.items() if name is not None},
-            "skipped": [node for node, passed in skipped.items() if passed][-_MOST_SKIPPED:],
-            "renamed": record.renamed if change.renamed is None else change.renamed,
-            "undo": undo,
-            "redo": redo,
-        }
+        classes=slots,
+        labels=dict.fromkeys(members(record, old), new),
+        checks={node: new for node, name in record.checks.items() if name == old},
+        ruled_out=_differing(ruled_out, record.ruled_out),
+        renamed=renamed,
+        descriptions=descriptions,
     )

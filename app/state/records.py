@@ -33,13 +33,21 @@ class Change(BaseModel):
         classes: All the classes to have afterwards.
         labels: The labels to set. `None` removes one.
         skipped: The nodes to pass over (true), or to suggest again (false).
+        checks: The answers of the spot-check to set. `None` removes one.
+        ruled_out: For some nodes, all the classes that they are ruled out of afterwards.
         renamed: What `Labels.renamed` becomes, if the step changes it.
+        descriptions: Likewise.
+        names_count: Likewise.
     """
 
     classes: dict[str, int]
     labels: dict[str, str | None] = {}
     skipped: dict[str, bool] = {}
+    checks: dict[str, str | None] = {}
+    ruled_out: dict[str, list[str]] = {}
     renamed: dict[str, str] | None = None
+    descriptions: dict[str, str] | None = None
+    names_count: bool | None = None
 
 
 class Labels(BaseModel):
@@ -49,6 +57,10 @@ class Labels(BaseModel):
         classes: Each class's name, and the number of its colour.
         labels: Each labelled node's id, and its class.
         skipped: The ids that are not to be suggested again.
+        checks: The class of each node that a spot-check drew. These are never trained on.
+        ruled_out: The classes that a node was said not to have. Only a ranking uses these.
+        descriptions: What a class is about, for those that have been described.
+        names_count: Whether the classes' names and descriptions are evidence, where there is text.
         renamed: Each class that was renamed or merged away, and the class that it is now.
         undo: The steps that lead back, the latest last.
         redo: The steps that were taken back.
@@ -58,6 +70,10 @@ class Labels(BaseModel):
     classes: dict[str, int] = {}
     labels: dict[str, str] = {}
     skipped: list[str] = []
+    checks: dict[str, str] = {}
+    ruled_out: dict[str, list[str]] = {}
+    descriptions: dict[str, str] = {}
+    names_count: bool = True
     renamed: dict[str, str] = {}
     undo: list[Change] = []
     redo: list[Change] = []
@@ -65,7 +81,7 @@ class Labels(BaseModel):
 
     @model_validator(mode="after")
     def _check_classes(self) -> Self:
-        if not set(self.labels.values()) <= set(self.classes):
+        if not {*self.labels.values(), *self.checks.values()} <= set(self.classes):
             raise ValueError("a label has no class")
         return self
 

@@ -9,7 +9,7 @@ from pydantic_core import from_json
 
 from app.jobs.reading import read_upload
 from app.state import labelling
-from app.state.dataset import Dataset, Kind
+from app.state.dataset import ADDED, Dataset, Kind
 from app.state.migrations import FORMAT, upgraded
 from app.state.records import Index, Labels
 
@@ -17,14 +17,12 @@ _KINDS: tuple[Kind, ...] = ("graphs", "nodes")  # the stricter reader first
 
 
 def labels(content: bytes) -> Labels:
-    """The classes and labels that can still be read in `content`. The history is given up."""
+    """The classes, labels and checks that can still be read in `content`, with no history."""
     stored = _readable_part(content)
-    kept = {
-        node: name
-        for node, name in _mapping(stored.get("labels")).items()
-        if isinstance(name, str) and name.strip()
-    }
-    return labelling.start([*_mapping(stored.get("classes")), *kept.values()], kept)
+    kept, checks = _texts(stored.get("labels")), _texts(stored.get("checks"))
+    classes = [*_mapping(stored.get("classes")), *kept.values(), *checks.values()]
+    rest = {"checks": checks, "descriptions": _texts(stored.get("descriptions"))}
+    return labelling.start(classes, kept).model_copy(update=rest)
 
 
 def index(content: bytes, folder: Path) -> Index:
@@ -46,9 +44,10 @@ def index(content: bytes, folder: Path) -> Index:
 
 def _readings(upload: Path, salvaged: Dataset | None, stored_format: object) -> list[Dataset]:
     """The ways in which the files in `upload` may have been read, likeliest first."""
-    names = {path.parent.name: path.name for path in upload.glob("*/[!.]*")}
+    names = _file_names(upload)
+    added = {folder.name: _file_names(folder) for folder in sorted(upload.glob(f"{ADDED}*"))}
     title = salvaged.title if salvaged else names.get("source") or names.get("nodes")
-    record = {"key": upload.name, "title": title, "files": names, "folder": upload}
+    record = {"key": upload.name, "title": title, "files": names, "added": added, "folder": upload}
     kinds = [salvaged.kind] if salvaged else _KINDS
     formats = (1, 2) if stored_format == 1 else (2, 1)
     afresh = [
@@ -62,14 +61,16 @@ def _readings(upload: Path, salvaged: Dataset | None, stored_format: object) -> 
     return [located, located.model_copy(update={"mapping": None}), *afresh]
 
 
+def _file_names(folder: Path) -> dict[str, str]:
+    return {path.parent.name: path.name for path in folder.glob("*/[!.]*") if path.is_file()}
+
+
 def _labelled_ids(path: Path) -> set[str]:
     return set(labels(path.read_bytes()).labels) if path.exists() else set()
 
 
 def _has_ids(dataset: Dataset, labelled: set[str]) -> bool:
     """Whether `dataset` can be read, and then has a node for each of the ids `labelled`."""
-    if labelled and dataset.kind != "nodes":
-        return False
     try:
         return labelled <= set(read_upload(dataset).ids)
     except ValueError:
@@ -82,6 +83,11 @@ def _readable_part(content: bytes) -> dict[str, Any]:
         return _mapping(from_json(content.rstrip(b"\0"), allow_partial=True))
     except ValueError:
         return {}
+
+
+def _texts(value: object) -> dict[str, str]:
+    entries = _mapping(value).items()
+    return {key: text for key, text in entries if isinstance(text, str) and text.strip()}
 
 
 def _mapping(value: object) -> dict[str, Any]:

@@ -1,12 +1,17 @@
 """Datasets, models and maps in memory. Visitors share them, and nobody changes them."""
 
 import hashlib
+import threading
+import time
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
 
 import engine
+from app.jobs import reading
 from app.jobs.reading import read_upload
 from app.state.cache import remember
 from app.state.dataset import Dataset
@@ -14,8 +19,10 @@ from app.state.scene import Scene
 from engine import COLA, Graph, Graphs, InputError, Labeler, RAHNet
 from engine.api.node_map import lay_out_nodes
 from engine.data import catalog
+from engine.features import sentences
 from engine.labelling.views import Views
 from engine.store import checkpoint
+from engine.training.devices import CPU
 from engine.training.progress import Steps, finish
 
 _BYTES_AN_ITEM = 200  # its id and its label
@@ -41,6 +48,14 @@ def data(dataset: Dataset) -> Graph | Graphs:
     return remember(dataset.signature(), read, data_bytes)
 
 
+def with_own_kind(dataset: Dataset) -> Dataset:
+    """The upload `dataset`, with the kind that its files turn out to hold."""
+    found = reading.read_apart(dataset.read_either_kind, dataset.title)
+    settled = dataset.model_copy(update={"kind": "nodes" if isinstance(found, Graph) else "graphs"})
+    remember(settled.signature(), lambda: found, data_bytes)
+    return settled
+
+
 def model(folder: Path) -> COLA | RAHNet:
     """The model in `folder`, working on the CPU: the serving process never touches CUDA."""
     size = _MODEL_GROWTH * sum(path.stat().st_size for path in folder.glob(checkpoint.WEIGHTS))
@@ -56,20 +71,22 @@ def pair_key(dataset: Dataset, folder: Path | None) -> str:
 def scene(
     dataset: Dataset, folder: Path | None, built: tuple[Views, np.ndarray] | None = None
 ) -> Scene:
-    """A graph with its labeler and its map.
+    """A graph or a collection, with its labeler and its map.
 
     Args:
-        dataset: The graph.
+        dataset: What is to be labelled.
         folder: A COLA model, or `None` for the training-free method.
         built: The views and the map, where the training process has made them already.
     """
     key = pair_key(dataset, folder)
 
     def make() -> Scene:
-        graph = engine.load_graph(data(dataset))
+        graph = data(dataset)
         encoder = model(folder) if folder else None
         if isinstance(encoder, RAHNet):
             raise InputError("That model classifies whole graphs. Choose a COLA model.")
+        if encoder and encoder.sentence_model:
+            _warm_up(encoder.sentence_model)
         if built:
             views, positions = built
             return Scene(key, Labeler.from_views(graph, views, encoder), positions)
@@ -80,6 +97,17 @@ def scene(
         return made.labeler.views.nbytes + data_bytes(made.graph)
 
     return remember(("scene", key), make, size)
+
+
+@cache
+def _warm_up(sentence_model: str) -> None:
+    """Load `sentence_model` in the background, so that the first class name need not wait."""
+
+    def embed_new_text() -> None:
+        with suppress(InputError, OSError):  # the first name will meet it again, and fall back
+            finish(sentences.embed_steps([f"Started at {time.time()}"], sentence_model, CPU))
+
+    threading.Thread(target=embed_new_text, daemon=True).start()
 
 
 def data_bytes(held: Graph | Graphs) -> int:

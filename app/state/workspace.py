@@ -2,9 +2,10 @@
 
 workspace.json              the datasets, and which were opened last
 uploads/<dataset>/<part>/   the files as they were uploaded
-labels/<dataset>.json       classes, labels and undo history
+uploads/<dataset>/added-*/  the same for each addition of data
+labels/<dataset>.json       classes, labels, checks and undo history
 models/<name>/              checkpoints
-results/<dataset>/          the latest comparison for each question
+results/<dataset>/          the latest comparison for each question, and what added data changed
 damaged/                    files that could not be read, as they were
 """
 
@@ -18,7 +19,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import engine
 from app.state import labelling, salvage, shared
 from app.state.cache import remember
 from app.state.dataset import Dataset, Kind
@@ -128,13 +128,20 @@ class Workspace(RecordFolder):
         with self.changing():
             self.update_index(datasets=self.index.datasets | {dataset.key: dataset})
 
-    def upload(self, kind: Kind, sources: Mapping[str, str | None], **options: Any) -> Dataset:
-        """Add uploaded files, given as for `staged`. If they cannot be read, nothing changes."""
+    def upload(
+        self, kind: Kind | None, sources: Mapping[str, str | None], **options: Any
+    ) -> Dataset:
+        """Add uploaded files, given as for `staged`. If they cannot be read, nothing changes.
+
+        Without a `kind`, the dataset is of whichever the files hold.
+        """
         limits.check_size("uploads in a workspace", len(self.uploads()) + 1, "This workspace")
         self.check_room([Path(path) for path in sources.values() if path])
         folder = self.folder / "uploads" / f"upload-{secrets.token_hex(6)}"
-        dataset = staged(kind, sources, folder, **options)
+        dataset = staged(kind or "nodes", sources, folder, **options)
         try:
+            if kind is None:
+                dataset = shared.with_own_kind(dataset)
             dataset = dataset.with_mapping(shared.data(dataset))
             with self.changing():
                 titles = {each.title for each in self.uploads()} | catalog.ENTRIES.keys()
@@ -174,9 +181,9 @@ class Workspace(RecordFolder):
         """The labels of `dataset`. They start as the data's, unless those are all the answers."""
 
         def first_labels() -> Labels:
-            graph = engine.load_graph(shared.data(dataset))
-            given = {} if graph.fully_labelled else graph.labels
-            return labelling.start(graph.labels.values(), given)
+            data = shared.data(dataset)
+            given = {} if data.fully_labelled else data.labels
+            return labelling.start(data.labels.values(), given)
 
         return self.own_labels(dataset) or remember(
             ("first labels", dataset.signature()),

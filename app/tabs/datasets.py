@@ -53,7 +53,7 @@ def toolbar(event: Event, **more: Any) -> str:
         f"{event.tab}/toolbar",
         tab=event.tab,
         dataset=dataset,
-        datasets=dataset_groups(workspace, dataset.kind),
+        datasets=_listed(event),
         model=in_use.name if in_use else NO_MODEL,
         models=list(models.items()),
         no_model=NO_MODEL,
@@ -63,10 +63,20 @@ def toolbar(event: Event, **more: Any) -> str:
     )
 
 
+def _listed(event: Event) -> dict[str, Choices]:
+    """Collections can be labelled too, so the first tab lists them after the single graphs."""
+    collections = dataset_groups(event.workspace, "graphs")
+    if event.tab == "graphs":
+        return collections
+    return dataset_groups(event.workspace, "nodes") | {
+        f"{heading}: collections of graphs": choices for heading, choices in collections.items()
+    }
+
+
 def choose(event: Event) -> Iterator[Shown]:
     """Open the dataset that stands in the list. If it cannot be read, the one before stays."""
     dataset = event.workspace.dataset(event.text("dataset"))
-    if event.tab in METHODS and dataset.kind != event.tab:
+    if event.tab == "graphs" and dataset.kind != "graphs":
         raise InputError(f"{dataset.title} belongs in the other tab. Choose one from the list.")
     for record in shared.download(dataset):
         yield {f"{event.tab}-status": render("downloading", title=dataset.title, record=record)}

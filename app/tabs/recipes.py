@@ -15,7 +15,7 @@ _LONGEST_CHANGES = 500
 
 def lay_out(tab: str) -> None:
     """Create the form of `tab`. The style sheet shows it while the toolbar's button is pressed."""
-    panel(f"{tab}-settings", render("settings", recipes=RECIPES, longest=_LONGEST_CHANGES))
+    panel(f"{tab}-settings", render("settings", tab=tab, recipes=RECIPES, longest=_LONGEST_CHANGES))
 
 
 def untrained_model(method: type[M], event: Event) -> M:

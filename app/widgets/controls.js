@@ -3,6 +3,7 @@
 //   data-act      on a button, list or search box: the action that it sends, with its other data-*
 //   data-field    its value goes along with every action of the tab
 //   data-enter    on a text box: the action whose button Enter presses
+//   data-form     around a text box and its button, where several buttons send one action
 //   data-clear    on a text box: it is emptied and left once that button is pressed
 //   data-key      on a button: the key that presses it
 //   data-repeat   on a button: quick clicks each count. Any other takes a double click as one.
@@ -98,7 +99,7 @@ root.addEventListener("graphshot-action", (event) => {
 
 // Gradio's own limit must let a whole workspace in. A dataset's file is refused before it is sent.
 function refuseLargeFile(event) {
-  const form = event.target.closest(".gs-upload, .gs-classify");
+  const form = event.target.closest(".gs-upload, .gs-classify, .gs-adding");
   const [file] = event.dataTransfer?.files ?? event.target.files ?? [];
   if (!form || !(file?.size > UPLOAD_BYTES)) return;
   event.preventDefault();
@@ -117,7 +118,8 @@ document.addEventListener("keydown", (event) => {
     showNotice(null);
     target.blur();
   } else if (event.key === "Enter" && target.dataset.enter) {
-    root.querySelector(`button[data-act="${target.dataset.enter}"]`)?.click();
+    const form = target.closest("[data-form]") ?? root;
+    form.querySelector(`button[data-act="${target.dataset.enter}"]`)?.click();
   } else if (!event.repeat && !target.matches("input:not([type=checkbox]), textarea, select")) {
     const control = event.shiftKey ? "ctrl+shift+" : "ctrl+";
     const key = (event.ctrlKey || event.metaKey ? control : "") + event.key.toLowerCase();

@@ -88,7 +88,7 @@ function draw() {
 // Colour the map, and move its rings and diamonds, without touching the zoom.
 function paint() {
   if (!isMap || !cards[0]?.plot.on || !props.paint || props.paint.scene !== drawnScene) return;
-  const { palette, names, rings, given, ...packed } = copy(props.paint);
+  const { palette, names, rings, given, words, ...packed } = copy(props.paint);
   const [shades, predicted, confidence] = [packed.shades, packed.predicted, packed.confidence].map(unpack);
   const hover = (title, i) => (predicted ? `${title}<br>${names[predicted[i]]}, ${confidence[i]}%` : title);
   const stops = palette.flatMap((colour, i) => [i, i + 1].map((edge) => [edge / palette.length, colour]));
@@ -106,7 +106,9 @@ function paint() {
     "marker.line.color": [kept, ink(), ink()],
     selectedpoints: null, // or the next lasso selects nothing
   };
-  Plotly.update(cards[0].plot, traces, { selections: [] }, [NODES, RINGS, GIVEN]);
+  const bgcolor = getComputedStyle(element).getPropertyValue("--body-background-fill").trim();
+  const annotations = words.map((each) => ({ ...each, showarrow: false, bgcolor, opacity: 0.85 }));
+  Plotly.update(cards[0].plot, traces, { selections: [], annotations }, [NODES, RINGS, GIVEN]);
 }
 
 let width = 0;

@@ -40,7 +40,8 @@ def actions(kind: Kind) -> dict[str, Action]:
         answers.weights = bool(event.text("weights"))
         with asking.kept_as_question(event, answers, is_correction=False):
             files = dict(zip(PARTS, event.files))
-            dataset = event.workspace.upload(kind, files, **answers.model_dump())
+            only_kind = kind if kind == "graphs" else None  # either kind can be labelled
+            dataset = event.workspace.upload(only_kind, files, **answers.model_dump())
             event.workspace.note_opened(dataset)
             event.open(dataset)
             event.state.unfolded.add("report")

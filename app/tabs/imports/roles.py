@@ -9,7 +9,7 @@ from app.state.records import Labels
 from app.tabs.events import Event
 from app.tabs.imports import asking
 from app.tabs.imports.asking import Answers
-from engine import Graph, InputError
+from engine import Graph, Graphs, InputError
 from engine.data.attributes import ROLES
 from engine.data.edges import EDGE_ROLES
 from engine.data.mapping import SHAPES, Mapping
@@ -159,7 +159,7 @@ def _read_again(event: Event, answers: Answers) -> None:
     changed = changed.with_mapping(after)
     with workspace.changing():
         record = workspace.own_labels(dataset)
-        if record and isinstance(after, Graph):
+        if record:
             _check_ids(record, after)
         if record and record.labels and after.ids != before.ids:
             event.ask(
@@ -167,7 +167,7 @@ def _read_again(event: Event, answers: Answers) -> None:
                 "Read it this way",
             )
         workspace.save_dataset(changed)
-        if record and isinstance(after, Graph) and after.labels != before.labels:
+        if record and after.labels != before.labels:
             workspace.edit_labels(changed, partial(_with_file_labels, after))
     event.open(changed)
     event.state.unfolded.add("report")
@@ -176,8 +176,8 @@ def _read_again(event: Event, answers: Answers) -> None:
         event.said = f"{model.name} learnt from the old roles, so it is no longer in use here."
 
 
-def _check_ids(record: Labels, graph: Graph) -> None:
-    lost = record.labels.keys() - set(graph.ids)
+def _check_ids(record: Labels, graph: Graph | Graphs) -> None:
+    lost = {*record.labels, *record.checks} - set(graph.ids)
     if lost:
         raise InputError(
             f"With those ids, {len(lost):,} of your labels would lose their nodes. "
@@ -185,7 +185,7 @@ def _check_ids(record: Labels, graph: Graph) -> None:
         )
 
 
-def _with_file_labels(graph: Graph, record: Labels) -> Labels:
+def _with_file_labels(graph: Graph | Graphs, record: Labels) -> Labels:
     """A new class column gives starting labels, unless it holds all the answers."""
     if graph.fully_labelled:
         return labelling.label(record, {}, graph.labels.values())

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from app.state import labelling
+from app.state import history, labelling
 from app.state.records import Labels
 from app.tabs.events import Action, Event
-from app.tabs.nodes.state import NodesState
+from app.tabs.nodes.state import MODES, NodesState
 from app.tabs.nodes.view import View
 from app.templates import counted
 from engine import InputError
@@ -38,15 +38,28 @@ def edit_seen(event: NodesEvent, edit: Callable[[Labels], Labels]) -> None:
 
 def _pick(event: NodesEvent) -> None:
     rows = View(event).rows(event.value("values") or [event.value("row")])
-    event.state.selected, event.state.lasso = rows[0], []
+    event.state.mode, event.state.selected, event.state.lasso = "label", rows[0], []
 
 
 def _lasso(event: NodesEvent) -> None:
-    event.state.selected, event.state.lasso = None, View(event).rows(event.value("values"))
+    rows = View(event).rows(event.value("values"))
+    event.state.mode, event.state.selected, event.state.lasso = "label", None, rows
 
 
 def _next(event: NodesEvent) -> None:
     event.state.selected, event.state.lasso = None, []
+
+
+def _switch_mode(event: NodesEvent) -> None:
+    mode = next((each for each in MODES if each == event.value("to")), None)
+    if mode is None:
+        raise InputError("The page sent something unexpected. Reload it.")
+    event.state.mode = mode
+    _next(event)
+
+
+def _seek(event: NodesEvent) -> None:
+    event.state.sought = _chosen_class(event, "sought")
 
 
 # Labelling it
@@ -81,8 +94,37 @@ def _add_class(event: NodesEvent) -> None:
 
 
 def _give(event: NodesEvent, name: str) -> None:
-    labels = dict.fromkeys(_targets(event), name)
-    _answer(event, lambda record: labelling.label(record, labels, [name]))
+    answers = dict.fromkeys(_targets(event), name)
+    if _is_check(event, list(answers)):
+        _answer(event, lambda record: labelling.check(record, answers))
+    else:
+        _answer(event, lambda record: labelling.label(record, answers, [name]))
+
+
+def _is_check(event: NodesEvent, nodes: list[str]) -> bool:
+    """Whether an answer for `nodes` belongs to the spot-check.
+
+    A checked node never becomes a label on its own. People would do that to the wrong ones, and
+    the checks that were left would flatter the labeler.
+    """
+    view = View(event)
+    if len(nodes) == 1 and nodes[0] in view.checks:
+        return True
+    if event.state.mode != "check":
+        return False
+    if nodes != [view.graph.ids[row] for row in view.queue]:
+        raise InputError(f"That is not the {view.noun} that was drawn. Answer for the one shown.")
+    return True
+
+
+def _rule_out(event: NodesEvent) -> None:
+    node, name = _one_target(event), str(event.value("name"))
+    _answer(event, lambda record: labelling.rule_out(record, node, name))
+
+
+def _one_target(event: NodesEvent) -> str:
+    view = View(event)
+    return view.graph.ids[view.rows([event.value("row")])[0]]
 
 
 def _unlabel(event: NodesEvent) -> None:
@@ -91,8 +133,7 @@ def _unlabel(event: NodesEvent) -> None:
 
 
 def _skip(event: NodesEvent) -> None:
-    view = View(event)
-    node = view.graph.ids[view.rows([event.value("row")])[0]]
+    node = _one_target(event)
     _answer(event, lambda record: labelling.skip(record, node))
 
 
@@ -102,8 +143,8 @@ def _retrace(event: NodesEvent, step: Callable[[Labels], Labels]) -> None:
     edit_seen(event, step)
     after = View(event).record
     reopened = list({*before.labels, *before.record.skipped} - {*after.labels, *after.skipped})
-    if len(reopened) == 1 and reopened[0] in before.graph.index:
-        row = int(before.graph.rows(reopened)[0])
+    if len(reopened) == 1 and reopened[0] in before.scene.index:
+        row = int(before.scene.rows(reopened)[0])
         event.state.queue = [row, *(other for other in event.state.queue if other != row)]
         _next(event)
 
@@ -138,7 +179,7 @@ def _merge(event: NodesEvent) -> None:
 def _remove_class(event: NodesEvent) -> None:
     name = _chosen_class(event, "old class")
     edit_seen(event, lambda record: labelling.remove_class(record, name))
-    event.said = f"Removed “{name}” and its labels. Undo takes that back."
+    event.said = f"Removed “{name}”, with its labels and checks. Undo takes that back."
 
 
 def _clear(event: NodesEvent) -> None:
@@ -161,12 +202,15 @@ ACTIONS = {
     "pick": Action(_pick),
     "lasso": Action(_lasso),
     "next": Action(_next),
+    "mode": Action(_switch_mode),
+    "seek": Action(_seek),
+    "rule_out": Action(_rule_out),
     "label": Action(_label),
     "add": Action(_add_class),
     "unlabel": Action(_unlabel),
     "skip": Action(_skip),
-    "undo": Action(lambda event: _retrace(event, labelling.undo)),
-    "redo": Action(lambda event: _retrace(event, labelling.redo)),
+    "undo": Action(lambda event: _retrace(event, history.undo)),
+    "redo": Action(lambda event: _retrace(event, history.redo)),
     "rename": Action(_rename),
     "merge": Action(_merge),
     "remove": Action(_remove_class),

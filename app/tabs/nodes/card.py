@@ -2,18 +2,26 @@
 
 import base64
 import io
+import threading
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
+from cachetools import LRUCache, cached
 from PIL import Image
 
+from app.figures.drawings import Thumbnail, thumbnail
+from app.state.scene import Scene
 from app.tabs.nodes.view import View
 from app.templates import render
-from engine import Graph
+from engine import Graph, Graphs
 from engine.data.attributes import FEATURE_ROLES, as_text
+from engine.labelling.classifier import Classifier
+from engine.longtail.explain import draw_graph
 
+_FACT_ROLES = tuple(role for role in FEATURE_ROLES if role != "text")
+_DRAWINGS_KEPT = 256
 _KEYWORDS = 10
 _COLUMNS = 12  # besides those of text, which are all shown
 _BAG_OF_WORDS = 24  # with more columns than this, the zeros are left out
@@ -29,6 +37,7 @@ class Link:
     row: int
     title: str
     picture: str | None
+    drawing: Thumbnail | None
     colour: str
     note: str = ""
 
@@ -38,7 +47,9 @@ class Card:
     """A node in full.
 
     Attributes:
+        picture: A data URL, where the nodes are pictures, and `drawing` where they are graphs.
         name: Its given or predicted class.
+        checked: Its class by the spot-check.
         confidence: Of a predicted class, from 0 to 1.
         truth: Its true class, where the person has asked to see those.
         texts: Its columns of text, uncut, and `facts` its other columns. Never the class.
@@ -47,7 +58,9 @@ class Card:
     id: str
     title: str
     picture: str | None
+    drawing: Thumbnail | None
     name: str | None
+    checked: str | None
     colour: str
     confidence: float | None
     truth: str | None
@@ -60,14 +73,17 @@ def card(view: View, row: int) -> Card:
     graph, title = view.graph, view.scene.titles.iloc[row]
     node, name = graph.ids[row], view.classes_of([row])[0]
     is_predicted = name is not None and node not in view.labels
-    shows_truth = view.state.colouring in ("truth", "errors") and view.scene.truth is not None
+    has_asked = view.state.mode == "label" and view.state.colouring in ("truth", "errors")
+    shows_truth = has_asked and view.scene.truth is not None
     truth = graph.labels.get(node) if shows_truth else None
     texts = _cells(graph, row, graph.attributes.columns("text"))
     return Card(
         id=node,
         title=title,
         picture=picture(graph, row),
+        drawing=drawing(view.scene, row),
         name=name,
+        checked=view.checks.get(node),
         colour=view.colour_of(name),
         confidence=float(view.predict([row])[1][0]) if is_predicted else None,
         truth=truth and view.record.current_name(truth),
@@ -80,30 +96,62 @@ def reasons(view: View) -> str:
     """The labelled nodes most like the node in hand and the classes around it, or the lasso's."""
     lasso, row = view.state.lasso, view.node
     if lasso:
-        return render("nodes/reasons", dataset=view.dataset, among=links(view, lasso[:_LINKS]))
+        return render("nodes/reasons", view=view, among=links(view, lasso[:_LINKS]))
     if row is None:
         return ""
-    found = view.classifier.nearest_labelled(row) if view.classifier else []
+    around = view.scene.neighbours(row)
+    return render(
+        "nodes/reasons",
+        view=view,
+        among=None,
+        nearest=_nearest(view, view.classifier, row),
+        degree=None if around is None else len(around),
+        shares=class_shares(view, (around or [])[:_NEIGHBOURS_COUNTED]),
+        neighbours=links(view, (around or [])[:_LINKS]),
+    )
+
+
+def ranking_reasons(view: View) -> str:
+    """Why the node in hand is at the top of the ranking, and which come next."""
+    ranking, row = view.ranking, view.node
+    if ranking is None or row is None:
+        return ""
+    around = view.scene.neighbours(row) or []
+    of_class = [each for each in around if view.labels.get(view.graph.ids[each]) == ranking.name]
+    upcoming = links(view, view.queue[1:])
+    for link in upcoming:
+        link.note = f"{ranking.scores[link.row]:.2f}"
+    return render(
+        "nodes/rank_reasons",
+        view=view,
+        shared=ranking.ranker.reasons(row, ranking.name),
+        nearest=_nearest(view, ranking.ranker, row),
+        degree=len(around),
+        of_class=len(of_class),
+        neighbours=links(view, of_class[:_LINKS]),
+        upcoming=upcoming,
+    )
+
+
+def _nearest(view: View, classifier: Classifier | None, row: int) -> list[Link]:
+    found = classifier.nearest_labelled(row) if classifier and view.labels else []
     nearest = links(view, [other for other, _, _ in found])
     for link, (_, name, likeness) in zip(nearest, found):
         link.note = f"{name}, likeness {max(likeness, 0):.2f}"
-    around = view.graph.neighbours(row).tolist()
-    return render(
-        "nodes/reasons",
-        dataset=view.dataset,
-        among=None,
-        nearest=nearest,
-        degree=len(around),
-        shares=class_shares(view, around[:_NEIGHBOURS_COUNTED]),
-        neighbours=links(view, around[:_LINKS]),
-    )
+    return nearest
 
 
 def links(view: View, rows: list[int]) -> list[Link]:
     """A link to each of `rows`."""
-    names = view.classes_of(rows) if rows else []
+    scene, names = view.scene, view.classes_of(rows) if rows else []
     return [
-        Link(row, view.scene.titles.iloc[row], picture(view.graph, row), view.colour_of(name))
+        Link(
+            row,
+            scene.titles.iloc[row],
+            picture(scene.graph, row),
+            drawing(scene, row),
+            view.colour_of(name),
+        )
         for row, name in zip(rows, names)
     ]
 
@@ -115,9 +163,9 @@ def class_shares(view: View, rows: list[int]) -> list[tuple[str, str, int]]:
     return [(name, view.colour_of(name), count) for name, count in commonest]
 
 
-def picture(graph: Graph, row: int) -> str | None:
+def picture(graph: Graph | Graphs, row: int) -> str | None:
     """The node in `row` as a data URL, where the nodes of `graph` are pictures."""
-    if graph.image_shape is None or graph.attributes.matrix is None:
+    if isinstance(graph, Graphs) or graph.image_shape is None or graph.attributes.matrix is None:
         return None
     ink = graph.attributes.matrix[row].reshape(graph.image_shape)
     grey = 255 * (1 - ink / max(ink.max(), 1))
@@ -126,20 +174,31 @@ def picture(graph: Graph, row: int) -> str | None:
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def _cells(graph: Graph, row: int, columns: list[str]) -> dict[str, str]:
+@cached(LRUCache(_DRAWINGS_KEPT), key=lambda scene, row: (scene.key, row), lock=threading.Lock())
+def drawing(scene: Scene, row: int) -> Thumbnail | None:
+    """The graph or molecule in `row`, where `scene` is of a collection."""
+    if not isinstance(scene.graph, Graphs):
+        return None
+    return thumbnail(draw_graph(None, scene.graph, row))
+
+
+def _cells(graph: Graph | Graphs, row: int, columns: list[str]) -> dict[str, str]:
     if not columns:
         return {}
     cells = as_text(graph.attributes.table.iloc[row][columns].astype(object))
     return {str(column): cell for column, cell in cells.items() if cell}
 
 
-def _facts(graph: Graph, row: int, title: str) -> dict[str, str]:
+def _facts(graph: Graph | Graphs, row: int, title: str) -> dict[str, str]:
     attributes = graph.attributes
-    columns = attributes.columns("name", *(role for role in FEATURE_ROLES if role != "text"))
+    columns = attributes.columns("name", "molecule", *_FACT_ROLES)
     hidden = {title, "0", "0.0"} if len(columns) > _BAG_OF_WORDS else {title}
     cells = [item for item in _cells(graph, row, columns).items() if item[1] not in hidden]
     facts = dict(cells[:_COLUMNS])
-    if attributes.matrix is not None and graph.image_shape is None:
+    if isinstance(graph, Graphs):
+        facts["nodes"] = f"{graph.node_ptr[row + 1] - graph.node_ptr[row]:,}"
+        facts["edges"] = f"{graph.edge_ptr[row + 1] - graph.edge_ptr[row]:,}"
+    elif attributes.matrix is not None and graph.image_shape is None:
         entries = sp.coo_array(attributes.matrix[[row]])
         strongest = entries.col[np.argsort(-entries.data, kind="stable")[:_KEYWORDS]]
         names = attributes.matrix_names

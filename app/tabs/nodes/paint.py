@@ -1,7 +1,7 @@
 """The colours of the map, and the key beneath it. A colouring is a function and a table entry."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
@@ -10,13 +10,18 @@ from plotly.colors import sample_colorscale
 
 from app.figures.node_map import marks
 from app.figures.theme import GREY, RIGHT, WRONG, colour, text
+from app.state.scene import Scene
 from app.tabs.events import Action
+from app.tabs.nodes import groups
 from app.tabs.nodes.actions import NodesEvent
 from app.tabs.nodes.view import View
 from app.templates import render
 from engine import InputError
+from engine.labelling.groups import Group
 
-_CONFIDENCE = sample_colorscale("Viridis", list(np.linspace(0.12, 1, 10)))
+_SCALE = sample_colorscale("Viridis", list(np.linspace(0.12, 1, 10)))
+_WORDS = 2  # written on the map for a group
+_PLACED_BY = 100  # members
 _FIRST_PRINTABLE = 35
 _RING, _RING_IN_LASSO, _RING_IN_HAND = 13, 10, 26  # pixels
 
@@ -29,29 +34,40 @@ class Shades:
         palette: The colours.
         places: Each drawn node's place among them.
         legend: Colours, and what each means.
+        named: The groups whose telling words are written on the map.
     """
 
     palette: list[str]
     places: np.ndarray
     legend: list[tuple[str, str]]
+    named: list[Group] = field(default_factory=list)
 
 
 @dataclass
 class Colouring:
-    """A way to colour the map. One that `needs_truth` is offered only where that is known."""
+    """A way to colour the map, which is offered for each scene that it `suits`."""
 
     title: str
     shades: Callable[[View], Shades]
-    needs_truth: bool = False
+    suits: Callable[[Scene], bool] = lambda scene: True
 
 
 def _all_grey(view: View, meaning: str) -> Shades:
     return Shades([GREY], np.zeros(len(view.scene.drawn), int), [(GREY, meaning)])
 
 
+def _on_scale(shares: np.ndarray, *meanings: str) -> Shades:
+    """`shares` are from 0 to 1, and `meanings` those of the scale's start, middle and end."""
+    steps = len(_SCALE)
+    places = np.clip(steps * shares, 0, steps - 1).astype(int)
+    return Shades(_SCALE, places, list(zip([_SCALE[0], _SCALE[steps // 2], _SCALE[-1]], meanings)))
+
+
 def _by_class(view: View) -> Shades:
     if not view.classifier:
-        return _all_grey(view, "not classified yet")
+        blank = _all_grey(view, "not classified yet")
+        blank.named = view.scene.regions if view.scene.has_words else []
+        return blank
     palette = [view.colour_of(name) for name in view.classifier.classes]
     return Shades(palette, view.drawn_predictions[0], [])
 
@@ -59,10 +75,38 @@ def _by_class(view: View) -> Shades:
 def _by_confidence(view: View) -> Shades:
     if not view.classifier:
         return _all_grey(view, "not classified yet")
-    steps = len(_CONFIDENCE)
-    places = np.minimum(steps * view.drawn_predictions[1], steps - 1).astype(int)
-    legend = [(_CONFIDENCE[0], "0%"), (_CONFIDENCE[steps // 2], "50%"), (_CONFIDENCE[-1], "100%")]
-    return Shades(_CONFIDENCE, places, legend)
+    return _on_scale(view.drawn_predictions[1], "0%", "50%", "100%")
+
+
+def _by_novelty(view: View) -> Shades:
+    """The scale spans this data's own values, which differ much from one dataset to the next."""
+    if not view.labels:
+        return _all_grey(view, "Novelty is measured against labels. Give one.")
+    novelty = view.novelty[view.scene.drawn]
+    unlabelled = novelty[novelty > 0] if novelty.any() else novelty
+    low, high = unlabelled.min(), unlabelled.max()
+    meanings = f"{low:.2f}, like a class", f"{(low + high) / 2:.2f}", f"{high:.2f}, unlike any"
+    return _on_scale((novelty - low) / (high - low or 1), *meanings)
+
+
+def _by_rank(view: View) -> Shades:
+    if view.ranking is None:
+        return _all_grey(view, "not ranked yet")
+    scores = view.ranking.scores[view.scene.drawn]
+    return _on_scale(scores, "score 0", "0.5", f"1, most like “{view.ranking.name}”")
+
+
+def _by_group(view: View, found: list[Group]) -> Shades:
+    places = np.zeros(len(view.graph), int)
+    for place, group in enumerate(found, start=1):
+        places[view.scene.rows(group.ids)] = place
+    palette = [GREY, *groups.colours(view, found)]
+    named = found if view.scene.has_words else []
+    return Shades(palette, places[view.scene.drawn], [(GREY, "in no group")], named)
+
+
+def _by_region(view: View) -> Shades:
+    return _by_group(view, view.scene.regions)
 
 
 def _by_errors(view: View) -> Shades:
@@ -89,21 +133,32 @@ def _by_truth(view: View) -> Shades:
     return Shades([GREY, *palette], truth.codes[view.scene.drawn].astype(int) + 1, legend)
 
 
+def _has_truth(scene: Scene) -> bool:
+    return scene.truth is not None
+
+
 COLOURINGS = {
     "class": Colouring("Class", _by_class),
     "confidence": Colouring("Confidence", _by_confidence),
-    "errors": Colouring("Errors", _by_errors, needs_truth=True),
-    "truth": Colouring("Reveal the truth", _by_truth, needs_truth=True),
+    "novelty": Colouring("Novelty", _by_novelty),
+    "regions": Colouring("Regions", _by_region, lambda scene: scene.has_words),
+    "errors": Colouring("Errors", _by_errors, _has_truth),
+    "truth": Colouring("Reveal the truth", _by_truth, _has_truth),
 }
 
 
 def _offered(view: View) -> dict[str, Colouring]:
-    has_truth = view.scene.truth is not None
-    return {name: each for name, each in COLOURINGS.items() if has_truth or not each.needs_truth}
+    return {name: each for name, each in COLOURINGS.items() if each.suits(view.scene)}
 
 
 def shades(view: View) -> Shades:
-    """The map's colours under the colouring that is chosen in `view`."""
+    """The map's colours for the mode of `view`, or else under the colouring that is chosen."""
+    if view.state.mode == "check":
+        return _all_grey(view, "Predictions are hidden while you check.")
+    if view.state.mode == "rank":
+        return _by_rank(view)
+    if view.state.mode == "groups":
+        return _by_group(view, view.groups)
     return _offered(view).get(view.state.colouring, COLOURINGS["class"]).shades(view)
 
 
@@ -119,9 +174,10 @@ def paint(view: View, chosen: Shades) -> dict[str, Any]:
         "palette": chosen.palette,
         "shades": _packed(chosen.places),
         "rings": _rings(view),
+        "words": [_words(view.scene, group) for group in chosen.named if group.telling],
         "given": given | {"colours": [colours[name] for name in names]},
     }
-    if not view.classifier:
+    if not (view.shows_predictions and view.classifier):
         return made
     places, confidence = view.drawn_predictions
     return made | {
@@ -137,13 +193,21 @@ def key(view: View, chosen: Shades) -> str:
 
 
 def _rings(view: View) -> dict[str, Any]:
-    if view.state.lasso:
+    if view.state.mode == "check":  # the labels around it would give its class away
+        sizes = {}
+    elif view.state.lasso:
         sizes = dict.fromkeys(view.state.lasso, _RING_IN_LASSO)
     else:
         sizes = dict.fromkeys(view.queue, _RING)
         if view.node is not None:
             sizes[view.node] = _RING_IN_HAND
     return marks(view.scene, list(sizes)) | {"sizes": list(sizes.values())}
+
+
+def _words(scene: Scene, group: Group) -> dict[str, Any]:
+    """The group's first telling words, amid its most typical members."""
+    x, y = np.median(scene.positions[scene.rows(group.ids[:_PLACED_BY])], axis=0).tolist()
+    return {"x": x, "y": y, "text": text(", ".join(group.telling[:_WORDS]))}
 
 
 def _packed(values: np.ndarray) -> str:
@@ -154,7 +218,7 @@ def _packed(values: np.ndarray) -> str:
 def _colour(event: NodesEvent) -> None:
     name = str(event.value("by"))
     if name not in _offered(View(event)):
-        raise InputError("This graph cannot be coloured that way. Reload the page.")
+        raise InputError("This data cannot be coloured that way. Reload the page.")
     event.state.colouring = name
 
 

@@ -3,13 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from app.tabs.nodes import card
+from app.tabs.events import Shown
+from app.tabs.nodes import card, checking, groups, naming
 from app.tabs.nodes.actions import LASSO
+from app.tabs.nodes.state import MODES
 from app.tabs.nodes.view import View
 from app.templates import render
 
 _DIGITS = "1234567890"
 _LETTERS = "abcdefghijklmopqrtuvwxyz"  # N and S have other work
+_YES = "y"
 
 
 @dataclass
@@ -39,20 +42,36 @@ def class_keys(names: list[str]) -> dict[str, str]:
     return keys | dict(zip([name for name in names if name not in keys], free))
 
 
-def headline(view: View) -> str:
+def draw(view: View) -> Shown:
+    """The panel's parts, for the mode that it is in."""
+    mode = view.state.mode
+    shown = {"modes": render("nodes/modes", view=view, modes=MODES)}
+    if mode == "check":
+        parts = checking.headline(view), hand(view), checking.details(view)
+    elif mode == "rank":
+        parts = _ranking_headline(view), hand(view), card.ranking_reasons(view)
+    elif mode == "groups":
+        parts = render("nodes/groups_headline", view=view), groups.listing(view), ""
+    else:
+        parts = _headline(view), hand(view), card.reasons(view)
+    return shown | dict(zip(("headline", "hand", "reasons"), parts))
+
+
+def _ranking_headline(view: View) -> str:
+    return render("nodes/rank_headline", view=view, counts=Counter(view.labels.values()))
+
+
+def _headline(view: View) -> str:
     """The next step, or how good the labels are so far."""
-    truth, used = view.scene.truth, set(view.labels.values())
-    needs_estimate = len(used) > 1 and view.score is None
+    truth = view.scene.truth
     true_names = [] if truth is None else truth.categories
     return render(
         "nodes/headline",
         view=view,
         labels=len(view.labels),
         orphans=len(view.record.labels) - len(view.labels),
-        classes_used=len(used),
         true_classes=len({view.record.current_name(name) for name in true_names}),
         scored_classes=len(set(view.score.truth.tolist())) if view.score else 0,
-        estimate=view.scene.labeler.estimate_accuracy(view.labels) if needs_estimate else None,
         gaps=0 if truth is None else len(view.graph) - len(view.graph.labels),
     )
 
@@ -60,7 +79,12 @@ def headline(view: View) -> str:
 def hand(view: View) -> str:
     """The node in hand or the lasso, with all that can be done to it."""
     state, record, row = view.state, view.record, view.node
-    counts, keys = Counter(view.labels.values()), class_keys(list(record.classes))
+    if row is None and state.mode != "label":
+        return ""
+    counts = Counter((view.checks if state.mode == "check" else view.labels).values())
+    keys = class_keys(list(record.classes))
+    if state.mode == "rank":
+        keys = {name: key for name, key in keys.items() if key != _YES}
     targets = state.lasso or ([] if row is None else [row])
     return render(
         "nodes/hand",
@@ -71,6 +95,7 @@ def hand(view: View) -> str:
         target=LASSO if state.lasso else row,
         already_labelled=sum(view.graph.ids[each] in view.labels for each in targets),
         is_suggestion=not state.lasso and row in view.queue,
+        typed_classes=naming.as_typed(record),
         has_text=bool(view.graph.attributes.columns("text")),
         classes=[
             ClassButton(name, view.colour_of(name), counts[name], keys.get(name))

@@ -6,26 +6,38 @@ from app.figures.node_map import node_map
 from app.tabs import datasets, jobs, recipes
 from app.tabs.events import Shown
 from app.tabs.imports import form, report
-from app.tabs.nodes import actions, card, downloads, paint, panel, table, training, trials
+from app.tabs.nodes import (
+    actions,
+    checking,
+    downloads,
+    groups,
+    naming,
+    paint,
+    panel,
+    table,
+    training,
+    trials,
+)
 from app.tabs.nodes.actions import NodesEvent
 from app.tabs.nodes.state import NodesState
 from app.tabs.nodes.view import View
 from app.tabs.tab import Tab
 from app.widgets import components
 
-_PANELS = ("map-key", "headline", "hand", "reasons", "downloads", "results", "trials", "verdict")
+_BESIDE_THE_MAP = ("modes", "headline", "hand", "reasons")
+_PANELS = ("map-key", *_BESIDE_THE_MAP, "downloads", "results", "trials", "verdict")
 _PLOTS = ("map", "accuracy", "trial")
 # These must recolour the map at once. What is below it follows when the keys rest for a moment.
-_URGENT = {"label", "add", "unlabel", "skip", "undo", "redo"}
+_URGENT = {"label", "add", "unlabel", "skip", "rule_out", "name_group", "undo", "redo"}
 _REST = 300  # milliseconds
 
 
 class NodesTab(Tab[NodesState]):
-    """A map of one graph, the node in hand, and the results beneath."""
+    """A map of one graph or one collection, the item in hand, and the results beneath."""
 
     name = "nodes"
     title = "Label nodes"
-    kinds = ("nodes",)
+    kinds = ("nodes", "graphs")
     state_type = NodesState
     own_actions = (
         datasets.ACTIONS
@@ -34,6 +46,9 @@ class NodesTab(Tab[NodesState]):
         | jobs.ACTIONS
         | training.ACTIONS
         | actions.ACTIONS
+        | naming.ACTIONS
+        | checking.ACTIONS
+        | groups.ACTIONS
         | paint.ACTIONS
         | table.ACTIONS
         | trials.ACTIONS
@@ -51,7 +66,7 @@ class NodesTab(Tab[NodesState]):
                 components.plots("map", "map")
                 components.panel("map-key")
             with gr.Column(scale=2, min_width=300):
-                for name in ("headline", "hand", "reasons"):
+                for name in _BESIDE_THE_MAP:
                     components.panel(name)
         components.panel("downloads")
         components.panel("results")
@@ -68,7 +83,7 @@ class NodesTab(Tab[NodesState]):
     def draw_work(self, event: NodesEvent) -> Shown:
         view, state = View(event), event.state
         labels = (view.scene.key, view.record.revision, len(view.record.labels))
-        focus = (state.selected, state.lasso, view.queue, state.colouring)
+        focus = (view.queue, state.mode, state.sought, state.selected, state.lasso, state.colouring)
         is_new = event.needs("scene", view.scene.key)
         shown: Shown = {"downloads": downloads.form(view), "trials": trials.form(view)}
         if event.needs("map", labels, focus):
@@ -78,10 +93,8 @@ class NodesTab(Tab[NodesState]):
         if is_new:
             shown["map"]["figures"] = [node_map(view.scene)]
             shown |= trials.CLEARED
-        if event.needs("labelling panel", labels, focus, "classes" in state.unfolded):
-            shown["headline"] = panel.headline(view)
-            shown["hand"] = panel.hand(view)
-            shown["reasons"] = card.reasons(view)
+        if event.needs("labelling panel", labels, focus, sorted(state.unfolded)):
+            shown |= panel.draw(view)
         if event.message.act in _URGENT and not is_new:
             event.again = _REST
         else:
@@ -91,7 +104,7 @@ class NodesTab(Tab[NodesState]):
 
     def _below_the_map(self, event: NodesEvent, view: View, labels: object) -> Shown:
         shown: Shown = {}
-        if event.needs("table", labels, event.state.table):
+        if event.needs("table", labels, event.state.table, event.state.mode == "check"):
             shown["results"] = table.draw(view)
         if event.needs("accuracy", labels):
             shown["accuracy"] = {"figures": trials.accuracy_figures(view)}

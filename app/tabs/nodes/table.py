@@ -15,7 +15,7 @@ from app.tabs.nodes.state import TableQuery
 from app.tabs.nodes.view import View
 from app.tabs.paging import Page, turned
 from app.templates import render
-from engine import Graph, InputError
+from engine import Graph, Graphs, InputError
 from engine.data.attributes import FEATURE_ROLES, as_text
 
 _ROWS = 12
@@ -47,6 +47,8 @@ class Row:
 
 def draw(view: View) -> str:
     """The page of the table that the state of `view` asks for."""
+    if view.state.mode == "check":
+        return render("nodes/table_hidden")
     query, graph = view.state.table, view.graph
     if query.name not in view.record.classes:
         query.name = ""
@@ -72,8 +74,8 @@ def draw(view: View) -> str:
     )
 
 
-def _results_key(view: View) -> tuple[str, int]:
-    return view.scene.key, hash(frozenset(view.labels.items()))
+def _results_key(view: View) -> tuple[str, object]:
+    return view.scene.key, view.evidence
 
 
 @cached(LRUCache(_KEPT), key=_results_key, lock=threading.Lock())
@@ -112,7 +114,7 @@ def _found(view: View, results: pd.DataFrame, text: str) -> np.ndarray:
 def _search(scene: Scene, text: str) -> np.ndarray:
     """Whether each node has `text` in its id or any column, apart from those that hold answers."""
     attributes = scene.graph.attributes
-    found = np.array(scene.graph.index.str.contains(text, case=False, regex=False), bool)
+    found = np.array(scene.index.str.contains(text, case=False, regex=False), bool)
     could_be_number = not text.strip("0123456789.-+e")
     for column in attributes.table.columns.difference(attributes.columns("class", "answer")):
         cells = attributes.table[column]
@@ -128,7 +130,7 @@ def _order(view: View, results: pd.DataFrame, query: TableQuery) -> np.ndarray:
     if query.sort:
         return _own_order(view.scene, query.sort, query.descending)
     rows = np.arange(len(results))
-    exact = view.graph.index.get_indexer([query.search])[0]
+    exact = view.scene.index.get_indexer([query.search])[0]
     return rows if exact < 0 else np.concatenate([[exact], np.delete(rows, exact)])
 
 
@@ -138,7 +140,7 @@ def _own_order(scene: Scene, sort: str, descending: bool) -> np.ndarray:
     if sort.startswith(_OWN) and column in _shown_columns(graph):
         cells = as_text(graph.attributes.table[column])
     elif graph.attributes.names() is None:
-        cells = pd.Series(graph.index)
+        cells = pd.Series(scene.index)
     else:
         cells = scene.titles
     cells = cells.reset_index(drop=True)
@@ -152,11 +154,12 @@ def _sorted_rows(values: pd.Series, descending: bool) -> np.ndarray:
     return values.sort_values(ascending=not descending, kind="stable").index.to_numpy()
 
 
-def _shown_columns(graph: Graph) -> list[str]:
+def _shown_columns(graph: Graph | Graphs) -> list[str]:
     """The first few of the person's own columns, less the one that titles the nodes."""
     attributes = graph.attributes
     title = (attributes.columns("name") or attributes.columns("text"))[:1]
-    columns = [name for name in attributes.columns("name", *FEATURE_ROLES) if name not in title]
+    own = attributes.columns("name", "molecule", *FEATURE_ROLES)
+    columns = [name for name in own if name not in title]
     return columns[:_OWN_COLUMNS]
 
 

@@ -39,7 +39,8 @@ def accuracy_figures(view: View) -> list[dict[str, Any]]:
         {"accuracy": metrics.per_class(confusion)}, "Accuracy by class", "%", view.record.classes
     )
     source = f"{view.source}, from your {counted(len(view.labels), 'label')}"
-    notes = [f"{source}, on {counted(len(view.score.rows), 'other node')}."]
+    names = " and the class names" if view.classes else ""
+    notes = [f"{source}{names}, on {counted(len(view.score.rows), 'other ' + view.noun)}."]
     return [figure | {"notes": notes} for figure in (bars, scores.confusion(confusion))]
 
 
@@ -49,13 +50,17 @@ def _task_size(event: NodesEvent) -> tuple[int, int]:
 
 def _draw_task(event: NodesEvent) -> None:
     ways, shots = _task_size(event)
-    task = engine.draw_task(View(event).graph, ways, shots, secrets.randbits(32))
-    edit_seen(event, lambda record: labelling.replace(record, _in_own_names(task, record)))
-    event.said = f"The labels are now a {ways}-way {shots}-shot task. Undo brings back yours."
+    view = View(event)
+    task = engine.draw_task(view.labeler.graph, ways, shots, secrets.randbits(32))
+    edit_seen(event, lambda record: _with_only(view, record, task))
+    names = ", and the class names do not count" if view.classes else ""
+    event.said = f"The labels are now a {ways}-way {shots}-shot task{names}. Undo takes that back."
 
 
-def _in_own_names(labels: dict[str, str], record: Labels) -> dict[str, str]:
-    return {node: record.current_name(name) for node, name in labels.items()}
+def _with_only(view: View, record: Labels, true_labels: dict[str, str]) -> Labels:
+    """`record`, with `true_labels` as its only evidence."""
+    labels = {node: record.current_name(name) for node, name in true_labels.items()}
+    return labelling.replace(record, labels, names_count=False if view.classes else None)
 
 
 def _score_tasks(event: NodesEvent) -> None:
@@ -63,9 +68,7 @@ def _score_tasks(event: NodesEvent) -> None:
     protocol: Any = event.text("protocol")
     if protocol not in PROTOCOLS:
         raise InputError("Choose a protocol from the list.")
-    result = engine.evaluate_nodes(
-        view.scene.labeler, ways, shots, _QUERIES, _TASKS, protocol, _SEED
-    )
+    result = engine.evaluate_nodes(view.labeler, ways, shots, _QUERIES, _TASKS, protocol, _SEED)
     tasks = f"{_TASKS:,} {ways}-way {shots}-shot tasks"
     bars = scores.class_bars(
         {"accuracy": result.per_class}, f"Accuracy by class over {tasks}", "%", view.record.classes
@@ -79,19 +82,18 @@ def _score_tasks(event: NodesEvent) -> None:
 def _play(event: NodesEvent) -> Iterator[Shown]:
     view, rounds = View(event), []
     event.state.drawn.pop("map", None)  # the person's own colours must come back
-    for played in play_queue(view.scene.labeler, rounds=_ROUNDS):
+    for played in play_queue(view.labeler, rounds=_ROUNDS):
         rounds.append(played)
         counts = [len(each.labels) for each in rounds]
         series = {
             "suggested": (counts, [round(each.suggested, 1) for each in rounds]),
             "random": (counts, [round(each.random, 1) for each in rounds]),
         }
-        curve = scores.lines(series, "Accuracy on the other nodes", "labels", "%")
+        curve = scores.lines(series, f"Accuracy on the other {view.noun}s", "labels", "%")
         note = f"{view.source}. The queue was answered with the true labels; yours are unchanged."
         event.results = {"verdict": "", "trial": {"figures": [curve | {"notes": [note]}]}}
-        record = labelling.replace(view.record, _in_own_names(played.labels, view.record))
-        moment = View(event, record)
-        moment.state = event.state.model_copy(deep=True)
+        moment = View(event, _with_only(view, view.record, played.labels))
+        moment.state = event.state.model_copy(update={"mode": "label"}, deep=True)
         yield event.results | {"map": {"paint": paint.paint(moment, paint.shades(moment))}}
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.figures.theme import WRONG, colour
-from app.state import labelling
+from app.state import history, labelling
 from app.state.records import Labels
 from app.tabs.events import Action
 from app.tabs.messages import without_folders
@@ -19,6 +19,11 @@ from benchmarks.serving import Refused
 from engine.core import files, limits
 from tests.app.page.visitor import TABS
 
+
+def rule_out(record, name, node):
+    return labelling.rule_out(record, node, name)
+
+
 NAMES, NODES = st.sampled_from("abc"), st.sampled_from("1234")
 EDITS = st.one_of(
     st.tuples(st.just(labelling.label), st.dictionaries(NODES, st.none() | NAMES)),
@@ -26,6 +31,9 @@ EDITS = st.one_of(
     st.tuples(st.just(labelling.rename), NAMES, NAMES),
     st.tuples(st.just(labelling.remove_class), NAMES),
     st.tuples(st.just(labelling.skip), NODES),
+    st.tuples(st.just(labelling.check), st.dictionaries(NODES, st.none() | NAMES)),
+    st.tuples(st.just(labelling.describe), st.dictionaries(NAMES, NODES), st.booleans()),
+    st.tuples(st.just(rule_out), NAMES, NODES),
 )
 
 
@@ -36,16 +44,17 @@ def test_undo_and_redo_retrace_any_edits(edits):
 
     states = [Labels()]
     for edit, *arguments in edits:
-        needs_class = edit in (labelling.rename, labelling.remove_class)
+        needs_class = edit in (labelling.rename, labelling.remove_class, rule_out)
         if not needs_class or arguments[0] in states[-1].classes:
             record = edit(states[-1], *arguments)
             states += [] if record is states[-1] else [record]
     record = states[-1]
-    for step, path in ((labelling.undo, states[-2::-1]), (labelling.redo, states[1:])):
+    for step, path in ((history.undo, states[-2::-1]), (history.redo, states[1:])):
         for expected in path:
             record = step(record)
             assert contents(record) == contents(expected)
-            assert set(record.labels.values()) <= set(record.classes)
+            named = [record.labels.values(), record.checks.values(), *record.ruled_out.values()]
+            assert set(record.descriptions).union(*named) <= set(record.classes)
 
 
 def test_a_class_keeps_its_colour_through_a_rename_and_a_merge():
