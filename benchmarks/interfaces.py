@@ -1,5 +1,6 @@
 """The features through the command line and the browser."""
 
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import psutil
 from playwright.sync_api import expect
 
 from benchmarks.browsing import Tab, chromium, new_person
+from benchmarks.collections import WIDE
 from benchmarks.scale import tail_sizes, write_collection, write_graph
 from benchmarks.serving import Server
 from benchmarks.tables import Row, print_table
@@ -29,7 +31,8 @@ _RECOLOUR = """(index) => new Promise((done) => {
   const check = () => plot.data[3].x.length > before
     ? requestAnimationFrame(() => done(performance.now() - start))
     : setTimeout(check, 2);
-  document.querySelectorAll('.gs-hand [data-act=label]')[index].click();
+  const classes = document.querySelectorAll('.gs-hand [data-act=label]');
+  classes[index % classes.length].click();
   check();
 })"""
 
@@ -85,12 +88,25 @@ def command_line(folders: list[Path]) -> None:
 
 
 def browser(home: Path, folders: list[Path]) -> None:
-    """Time the page, with `home` as the app's folder, on two examples and on each of `folders`."""
+    """Time the page, with `home` as the app's folder, on public data and on each of `folders`.
+
+    Sentence vectors that this machine has cached are taken along, so training on arXiv 2023 is
+    timed as it is from the second time on.
+    """
+    home.mkdir(parents=True, exist_ok=True)
+    for cached in files.home().glob("sentences.sqlite*"):
+        shutil.copy(cached, home)
     with Server(home) as server, chromium() as window:
         time.sleep(_WARM_UP)
         openings: dict[str, Callable[[Tab], None]] = {
             name: partial(Tab.choose_graph, name=name) for name in ("Cora", "Facebook")
         }
+        arxiv = {
+            "source": WIDE / "arxiv-2023-edges.csv.gz",
+            "nodes": WIDE / "arxiv-2023-nodes.csv.gz",
+        }
+        openings["arXiv 2023, uploaded"] = partial(Tab.upload_graph, **arxiv)
+        openings["BBBP, uploaded"] = partial(Tab.upload_graph, source=WIDE / "bbbp.csv")
         for folder in folders:
             upload = partial(Tab.upload_graph, source=folder / "graph.npz")
             openings[f"{folder.name}, uploaded"] = upload

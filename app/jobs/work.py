@@ -4,7 +4,7 @@ import io
 import pickle
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -75,8 +75,8 @@ def train_nodes(model: COLA, graph: Graph) -> Steps[tuple[COLA, Views, np.ndarra
     return model, labeler.views, lay_out_nodes(labeler)
 
 
-def train_on_own_labels(model: RAHNet, graphs: Graphs) -> Steps[RAHNet]:
-    """Train `model` on all the labels of `graphs`, which a person gave, and note their number."""
-    yield from model.fit_steps(graphs)
-    model.experiment = {"own labels": len(graphs.labels)}
+def train_on_own_labels(model: RAHNet, graphs: Graphs, labels: dict[str, str]) -> Steps[RAHNet]:
+    """Train `model` on a person's `labels` for `graphs`, in place of the collection's own."""
+    yield from model.fit_steps(replace(graphs, labels=labels))
+    model.experiment = {"own labels": labels, "collection": graphs.fingerprint()}
     return model

@@ -70,7 +70,7 @@ def start(
     with workspace.changing():
         run = Run(title, dataset, subject, queue().submit(workspace, call, finish))
         workspace.jobs[event.tab, dataset.key] = run
-    event.state.unfolded -= {"report", "roles", "settings", "upload"}
+    event.state.unfolded -= {"report", "roles", "settings", "upload", "add"}
 
 
 def running(event: Event) -> Run | None:

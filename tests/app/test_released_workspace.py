@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from app.jobs import reading
-from app.state import archive, labelling, shared, store
+from app.state import archive, history, shared, store
 from app.state.dataset import Dataset
 from app.state.migrations import upgraded
 from tests.support.needs import edge_set
@@ -36,8 +36,8 @@ def test_each_dataset_keeps_its_graph_labels_history_and_model(workspace, key):
     if "labels" in shown:
         record = workspace.labels(dataset)
         assert record.labels == shown["labels"]
-        assert labelling.undo(record).labels == shown["labels_after_undo"]
-        assert labelling.redo(record).labels == shown["labels_after_redo"]
+        assert history.undo(record).labels == shown["labels_after_undo"]
+        assert history.redo(record).labels == shown["labels_after_redo"]
     if dataset.model:
         assert len(shared.model(workspace.model_for(dataset)).embed(data)) == len(data)
 

@@ -8,6 +8,7 @@ from app.tabs.events import Shown
 from app.tabs.imports import form, report
 from app.tabs.nodes import (
     actions,
+    adding,
     checking,
     downloads,
     groups,
@@ -25,7 +26,7 @@ from app.tabs.tab import Tab
 from app.widgets import components
 
 _BESIDE_THE_MAP = ("modes", "headline", "hand", "reasons")
-_PANELS = ("map-key", *_BESIDE_THE_MAP, "downloads", "results", "trials", "verdict")
+_PANELS = ("changes", "map-key", *_BESIDE_THE_MAP, "downloads", "results", "trials", "verdict")
 _PLOTS = ("map", "accuracy", "trial")
 # These must recolour the map at once. What is below it follows when the keys rest for a moment.
 _URGENT = {"label", "add", "unlabel", "skip", "rule_out", "name_group", "undo", "redo"}
@@ -46,6 +47,7 @@ class NodesTab(Tab[NodesState]):
         | jobs.ACTIONS
         | training.ACTIONS
         | actions.ACTIONS
+        | adding.ACTIONS
         | naming.ACTIONS
         | checking.ACTIONS
         | groups.ACTIONS
@@ -59,6 +61,7 @@ class NodesTab(Tab[NodesState]):
         components.panel("nodes-toolbar")
         recipes.lay_out(self.name)
         form.lay_out("nodes")
+        adding.lay_out()
         report.lay_out(self.name)
         jobs.lay_out(self.name)
         with gr.Row():
@@ -86,6 +89,8 @@ class NodesTab(Tab[NodesState]):
         focus = (view.queue, state.mode, state.sought, state.selected, state.lasso, state.colouring)
         is_new = event.needs("scene", view.scene.key)
         shown: Shown = {"downloads": downloads.form(view), "trials": trials.form(view)}
+        if event.needs("added data", view.scene.key, state.mode, "changes" in state.unfolded):
+            shown["changes"] = adding.report(event, view)
         if event.needs("map", labels, focus):
             shades = paint.shades(view)
             shown["map"] = {"paint": paint.paint(view, shades)}

@@ -1,6 +1,5 @@
 """Training COLA on the graph that the tab shows, or RAHNet on the labels of its collection."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -37,8 +36,7 @@ def _train_rahnet(event: NodesEvent) -> None:
         workspace.note_opened(dataset)
         return name
 
-    graphs = replace(engine.load_graphs(view.graph), labels=dict(view.labels))
-    call = partial(work.train_on_own_labels, model, graphs.labelled())
+    call = partial(work.train_on_own_labels, model, view.labeler.graph, dict(view.labels))
     jobs.start(event, "Training RAHNet", model_name(event), call, keep)
 
 

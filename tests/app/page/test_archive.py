@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from app.state import labelling
+from app.state import history
 from app.state.workspace import Workspace
 from benchmarks.serving import Refused
 from engine.core import files, limits
@@ -36,7 +36,7 @@ def contents(visitor):
     labels = {each.title: workspace.labels(each) for each in workspace.uploads()}
     return (
         {each.title: (each.files, each.model) for each in workspace.uploads()},
-        {title: (each.labels, labelling.undo(each).labels) for title, each in labels.items()},
+        {title: (each.labels, history.undo(each).labels) for title, each in labels.items()},
         {name: (path / "config.json").read_text() for name, path in workspace.models().items()},
     )
 

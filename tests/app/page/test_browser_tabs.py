@@ -69,9 +69,9 @@ def test_an_upload_that_was_removed_elsewhere_takes_no_label_to_another_dataset(
 
 
 def test_a_refused_choice_leaves_the_list_on_what_is_shown(analyst):
-    with pytest.raises(Refused, match="other tab"):
-        analyst.choose("Digit graphs")
-    assert chosen(analyst.shown["nodes-toolbar"], "dataset") == analyst.dataset() != "Digit graphs"
+    with pytest.raises(Refused, match="not in this workspace"):
+        analyst.choose("upload-gone")
+    assert chosen(analyst.shown["nodes-toolbar"], "dataset") == analyst.dataset() != "upload-gone"
 
 
 def test_the_node_in_hand_stays_when_training_ends(labelled):
