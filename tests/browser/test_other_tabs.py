@@ -37,6 +37,10 @@ def test_train_inspect_and_classify_on_letter_high(visit, public_data, tmp_path)
         re.compile(r"likeness \d+ of 100, vote \d+%")
     )
 
+    expect(page.locator("#rare-why table")).to_be_in_viewport(ratio=1)
+    page.locator("#rare-gallery [data-name=unfamiliar]").click()
+    expect(page.locator("#rare-why")).to_contain_text("Unlike the training graphs")
+
     stroke = {"A": "1, 2", "graph_indicator": "1\n1", "node_attributes": "1.5, 0.6\n1.5, 2.8"}
     with zipfile.ZipFile(tmp_path / "new.zip", "w") as archive:
         for name, text in stroke.items():

@@ -20,6 +20,7 @@ from app.tabs.rare.why import typed_molecule
 from engine import Graphs, InputError, RAHNet
 from engine.data.export import with_columns
 from engine.data.mapping import AmbiguousInput
+from engine.data.molecules import unreadable_rows
 from engine.longtail.experiment import train_and_score
 
 NEW_PARTS = ("source", "nodes")
@@ -63,6 +64,8 @@ def _classify(event: RareEvent) -> None:
         raise
     event.open(dataset)
     event.state.gallery, event.state.view = "unlabelled", "ranked"
+    if unreadable_rows(engine.load_graphs(shared.data(dataset))).any():
+        event.state.unfolded.add("report")  # which has their numbers
     event.said = f"{name} has classified {dataset.title}, which is now among your uploads."
 
 

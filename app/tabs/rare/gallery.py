@@ -19,7 +19,7 @@ from engine import InputError
 from engine.longtail.explain import draw_graph
 
 THUMBNAILS = 12
-_RANKED_ROWS = 7
+_RANKED_ROWS = 6
 
 
 @dataclass

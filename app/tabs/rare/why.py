@@ -79,11 +79,13 @@ def of_graph(
 ) -> tuple[str, list[Figure]]:
     """The panel that adds up the answer for `row` of `gallery`, and the cards under it.
 
-    The first card is the graph itself, under `title` or its id. The others are its matches.
+    The first card is the graph itself, under `title` or its id. Its matches follow, with the
+    largest vote first.
     """
     answer = gallery.answers.iloc[row]
     title = title or f"Graph {answer['id']}"
     explanation = explain_answer(found.model, gallery.graphs, row)
+    explanation.matches.sort(key=lambda match: -(match.vote or 0))
     votes = _whole_percents(explanation.matches)
     is_read = answer["label"] != UNREADABLE
     smiles = molecules.smiles_of(gallery.graphs.take([row]))
@@ -99,10 +101,10 @@ def of_graph(
     )
     query, shade = explanation.drawing, found.colour_of(answer["label"])
     cards = [drawing(query, query, title, _facts(answer), shade)]
-    for rank, match in enumerate(explanation.matches):
-        vote = "" if match.vote is None else f", vote {votes[rank]}%"
+    for percent, match in zip(votes, explanation.matches):
+        vote = "" if match.vote is None else f", vote {percent}%"
         notes = [f"graph {match.id}", f"likeness {match.likeness:.0f} of 100{vote}"]
-        heading = f"{rank + 1}. Class {match.label}"
+        heading = f"Class {match.label}"
         cards.append(drawing(match.drawing, query, heading, notes, found.colour_of(match.label)))
     return panel, cards
 

@@ -13,6 +13,7 @@ import engine
 from app.tabs.datasets import adopt_model
 from app.tabs.rare import why
 from benchmarks.serving import Refused
+from engine.data.molecules import chemistry
 from engine.longtail.experiment import train_and_score
 from engine.training.progress import finish
 from tests.app.page.visitor import plain
@@ -87,7 +88,7 @@ def test_the_ranked_list_is_clickable_and_in_the_order_of_its_download(chemist):
     assert ranked["P(amine) at training rates"].dropna().is_monotonic_decreasing
     assert ranked["rank"].tolist() == list(range(1, 42))
     assert (ranked["note"] == "lot " + ranked["id"]).all()
-    assert [graph for graph, _ in on_page] == ranked["id"][~ranked["seen_in_training"]].tolist()[:7]
+    assert [graph for graph, _ in on_page] == ranked["id"][~ranked["seen_in_training"]].tolist()[:6]
     chemist.send("graphs", "graph", row=on_page[-1][1])
     assert f"Graph {on_page[-1][0]} is predicted" in chemist.text("rare-why")
 
@@ -130,6 +131,17 @@ def test_new_molecules_keep_their_other_assays_and_their_flag(chemist, tmp_path,
     assert exported["warning"].notna().tolist() == [False, True, False]
     assert exported[["smiles", "herg"]].values.tolist()[1] == [SALT, 1]
     assert len(chemist.workspace.uploads()) == 2
+
+
+def test_an_sdf_file_is_classified_and_exported_with_its_smiles_and_fields(chemist, tmp_path):
+    chem = chemistry()
+    molecule = chem.MolFromSmiles("NCC1CCCC1")
+    molecule.SetProp("batch", "B-7")
+    with chem.SDWriter(str(tmp_path / "new.sdf")) as writer:
+        writer.write(molecule)
+    chemist.send("graphs", "classify", str(tmp_path / "new.sdf"), None)
+    (exported,) = download(chemist, "ranked").values.tolist()
+    assert {"amine", "NCC1CCCC1", "B-7"} <= set(exported)
 
 
 def test_a_collection_without_labels_opens_and_points_to_labelling(visit, write):
