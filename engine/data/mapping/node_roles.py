@@ -2,8 +2,12 @@
 
 import re
 
+import numpy as np
+import pandas as pd
+
 from engine.core.errors import InputError, listing
 from engine.data import headers
+from engine.data.cells import plain_numbers
 from engine.data.classes import are_measurements
 from engine.data.mapping.class_column import (
     check_not_measurements,
@@ -16,6 +20,8 @@ from engine.data.mapping.drawing import find_drawing
 from engine.data.mapping.options import Reading
 from engine.data.mapping.roles import guess_roles, told_roles
 from engine.data.readers.contents import Table
+
+_FEWEST_COUNTED = 20  # rows. Fewer may run 1, 2, 3 and still be quantities
 
 
 def settled_roles(table: Table, fixed: dict[str, str], reading: Reading) -> dict[str, str]:
@@ -55,6 +61,11 @@ def find_node_roles(
     if not is_items:
         settled = dict.fromkeys(find_drawing(table, is_drawn, settled, reading), "ignore") | settled
     roles = guess_roles(table, settled, reading)
+    numbers = [column for column, role in roles.items() if role == "number"]
+    counters = [c for c in numbers if c not in settled and _counts_rows(table.frame[c])]
+    what = f"Columns of {table.name} left out as row numbers, unless given another role"
+    reading.explain_count(counters, what)
+    roles |= dict.fromkeys(counters, "ignore")
     if "class" not in roles.values():
         free = [column for column in roles if column not in settled]
         by_custom = is_items or not table.has_header
@@ -62,6 +73,14 @@ def find_node_roles(
         if column is not None:
             roles[column] = "class"
     return roles
+
+
+def _counts_rows(values: pd.Series) -> bool:
+    """Whether `values` count from 0 or 1. In a file sorted by class, they would give it away."""
+    if len(values) < _FEWEST_COUNTED or str(values.iloc[2]) not in ("2", "3"):
+        return False  # the fast way through a wide table
+    numbers = plain_numbers(values)
+    return numbers is not None and bool((np.diff(numbers) == 1).all())
 
 
 def _export_roles(table: Table, has_class: bool) -> dict[str, str]:

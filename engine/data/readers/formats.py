@@ -78,6 +78,9 @@ FORMATS = {
     "in Tulip's format": Format(".tlp", r"\(tlp\b"),
     "in LEDA's format": Format(".gw .lgr", _COMMENT_LINES + r"LEDA\.GRAPH"),
     "in the DIMACS format": Format(".dimacs .clq", _COMMENT_LINES + r"p [a-z]+ \d+ \d+"),
+    "a multiline adjacency list": Format(
+        opening=r"(?:#.*\n)*(?:\S+ \d+\r?\n)+\S+ \{(?:'.*)?\}\r?(?:\n|$)", instead="GraphML"
+    ),
     "in the METIS format": Format(".metis"),
     "in the LGL format": Format(".lgl"),
     "in the Trivial Graph Format": Format(".tgf"),

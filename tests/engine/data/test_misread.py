@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import networkx as nx
+import pandas as pd
 import pytest
 import yaml
 
@@ -53,3 +55,22 @@ def test_the_file_is_read_rightly_and_again_from_its_mapping(name):
 def test_the_file_is_refused_by_its_cause(name):
     with pytest.raises(engine.InputError, match=CASES[name]["or_refusal_naming"]):
         load(name)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_row_numbers_under_any_name_are_no_feature(first):
+    edges = pd.DataFrame({"source": ["u0"], "target": ["u1"]})
+    rows = range(30)
+    nodes = pd.DataFrame({"id": [f"u{row}" for row in rows], "age": [row % 7 for row in rows]})
+    nodes["line"] = [row + first for row in rows]
+    graph = engine.load_graph(edges, nodes)
+    assert graph.attributes.columns("number") == ["age"]
+    assert "row numbers" in str(graph.report)
+    told = engine.load_graph(edges, nodes, roles={"line": "number"})
+    assert told.attributes.columns("number") == ["age", "line"]
+
+
+def test_a_multiline_adjacency_list_is_refused_by_name(tmp_path):
+    nx.write_multiline_adjlist(nx.path_graph(4), tmp_path / "graph.txt")
+    with pytest.raises(engine.InputError, match="multiline adjacency list"):
+        engine.load_graph(tmp_path / "graph.txt")
