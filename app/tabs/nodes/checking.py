@@ -44,10 +44,12 @@ def headline(view: View) -> str:
 
 
 def details(view: View) -> str:
-    """Recall and size by class, and the labels that the others contradict."""
-    if view.classifier is None:
+    """Recall and size by class, and the labels that the others contradict, if any."""
+    if view.state.mode != "check" or view.classifier is None:
         return ""
     doubted = view.recall("doubted", lambda: view.labeler.contradicted(view.labels, view.classes))
+    if doubted.empty and not view.checks:
+        return ""
     shown = doubted.head(_DOUBTED)
     links = card.links(view, view.scene.rows(shown["id"].tolist()).tolist())
     for link, given, suggested in zip(links, shown["label"], shown["suggested"]):

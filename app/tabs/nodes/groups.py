@@ -1,6 +1,6 @@
 """Groups that no label stands for, each of which can be named in one step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.figures.theme import colour
 from app.state import labelling
@@ -39,7 +39,8 @@ def listing(view: View) -> str:
         unchecked = [node for node in group.ids if node not in view.checks]
         rows = view.scene.rows(unchecked[:count]).tolist()
         if rows:
-            entries.append(Entry(group, shade, card.links(view, rows[:1])[0], rows))
+            typical = replace(card.links(view, rows[:1])[0], colour=shade)
+            entries.append(Entry(group, shade, typical, rows))
     return render("nodes/groups", view=view, entries=entries)
 
 

@@ -92,8 +92,10 @@ def _by_novelty(view: View) -> Shades:
 def _by_rank(view: View) -> Shades:
     if view.ranking is None:
         return _all_grey(view, "not ranked yet")
-    scores = view.ranking.scores[view.scene.drawn]
-    return _on_scale(scores, "score 0", "0.5", f"1, most like “{view.ranking.name}”")
+    scores = view.ranking.scores
+    best = scores[view.ranking.order[:1]].max(initial=0) or 1.0  # of those still to be answered
+    meanings = "score 0", f"{best / 2:.2f}", f"{best:.2f}, most like “{view.ranking.name}”"
+    return _on_scale(scores[view.scene.drawn] / best, *meanings)
 
 
 def _by_group(view: View, found: list[Group]) -> Shades:

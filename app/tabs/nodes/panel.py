@@ -47,7 +47,7 @@ def draw(view: View) -> Shown:
     mode = view.state.mode
     shown = {"modes": render("nodes/modes", view=view, modes=MODES)}
     if mode == "check":
-        parts = checking.headline(view), hand(view), checking.details(view)
+        parts = checking.headline(view), hand(view), ""
     elif mode == "rank":
         parts = _ranking_headline(view), hand(view), card.ranking_reasons(view)
     elif mode == "groups":

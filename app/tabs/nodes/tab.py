@@ -94,7 +94,7 @@ class NodesTab(Tab[NodesState]):
         if event.needs("map", labels, focus):
             shades = paint.shades(view)
             shown["map"] = {"paint": paint.paint(view, shades)}
-            shown["map-key"] = paint.key(view, shades)
+            shown["map-key"] = checking.details(view) or paint.key(view, shades)
         if is_new:
             shown["map"]["figures"] = [node_map(view.scene)]
             shown |= trials.CLEARED

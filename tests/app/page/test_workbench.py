@@ -119,7 +119,7 @@ def test_a_spot_check_hides_the_prediction_and_is_never_trained_on(agent):
     check(agent, 10)
     assert "100% right (72 to 100%) on 10 random checks" in agent.text("headline")
     found = list(record(agent).checks.values()).count("login")
-    assert f"login {found} of {found} {round(2 + 144 * found / 10)} (" in agent.text("reasons")
+    assert f"login {found} of {found} {round(2 + 144 * found / 10)} (" in agent.text("map-key")
     assert len(agent.labels) == 6
     pd.testing.assert_frame_equal(exported(agent, "export_predictions"), before)
 
@@ -160,8 +160,8 @@ def test_a_contradicted_label_is_a_click_away(agent):
     give(agent, range(12))
     give(agent, [12], "login")
     agent.send("nodes", "mode", to="check")
-    assert "login, or billing?" in agent.text("reasons")
-    agent.send("nodes", "pick", row=re.search(r'data-row="(\d+)"', agent.shown["reasons"])[1])
+    assert "login, or billing?" in agent.text("map-key")
+    agent.send("nodes", "pick", row=re.search(r'data-row="(\d+)"', agent.shown["map-key"])[1])
     assert agent.node == "t12"
 
 
