@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -103,11 +102,11 @@ def scene(
 def _warm_up(sentence_model: str) -> None:
     """Load `sentence_model` in the background, so that the first class name need not wait."""
 
-    def embed_new_text() -> None:
+    def load() -> None:
         with suppress(InputError, OSError):  # the first name will meet it again, and fall back
-            finish(sentences.embed_steps([f"Started at {time.time()}"], sentence_model, CPU))
+            sentences.warm_up(sentence_model, CPU)
 
-    threading.Thread(target=embed_new_text, daemon=True).start()
+    threading.Thread(target=load, daemon=True).start()
 
 
 def data_bytes(held: Graph | Graphs) -> int:

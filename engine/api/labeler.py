@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+import torch
 from torch import Tensor
 
 from engine.core.errors import InputError, listing
 from engine.data.collection import Graphs
 from engine.data.graph import Graph
+from engine.data.molecules import unreadable_rows
 from engine.fewshot.cola import COLA
 from engine.fewshot.views import node_views
 from engine.fewshot.views.settings import NodeLabelerSettings
@@ -73,7 +76,8 @@ class Labeler(ViewLabeler):
         if isinstance(data, Graph):
             items = Items(data.index, data.name, "node")
         else:
-            items = Items(pd.Index(data.ids, dtype="str"), data.name, "graph")
+            unreadable = torch.from_numpy(np.flatnonzero(unreadable_rows(data)))
+            items = Items(pd.Index(data.ids, dtype="str"), data.name, "graph", unreadable)
         super().__init__(items, views, _settings_type(data).checked(settings))
         self.graph: Any = data
         self.model = model

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,12 @@ def embed_steps(texts: list[str], name: str, device: torch.device) -> Steps[np.n
     return np.array([vectors.get(text, nothing) for text in texts], np.float32)
 
 
-def _batches(model: Any, texts: list[str], tokens_a_batch: int) -> Any:
+def warm_up(name: str, device: torch.device) -> None:
+    """Load the model `name` on `device` now, so that the first new text does not wait for it."""
+    _load(name, str(device))
+
+
+def _batches(model: Any, texts: list[str], tokens_a_batch: int) -> Iterator[list[str]]:
     """Texts of like length in tokens. Sorting by characters would pad half as much again."""
     for start in range(0, len(texts), _TEXTS_A_ROUND):
         some = texts[start : start + _TEXTS_A_ROUND]
@@ -109,7 +115,7 @@ def _identity(name: str) -> str:
     return f"{folder.resolve()}@{changed}"
 
 
-@cached(LRUCache(2), key=lambda name, device: (_identity(name), device), lock=threading.Lock())
+@cached(LRUCache(2), key=lambda name, device: (_identity(name), device), condition=threading.Condition())
 def _load(name: str, device: str) -> Any:
     """Only safetensors are read, and no code that comes with a model is run."""
     folder = Path(name).expanduser()

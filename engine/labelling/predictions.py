@@ -33,7 +33,7 @@ def full_table(
         return table
     table["novelty"] = labeler.novelty(labels).round(_DIGITS).to_numpy()
     if novelty_above is not None:
-        unfamiliar = table["novelty"] > novelty_above
+        unfamiliar = (table["novelty"] > novelty_above) & (table["source"] == "predicted")
         table.loc[unfamiliar, ["label", "confidence"]] = None
         table.loc[unfamiliar, "source"] = UNFAMILIAR
     return table

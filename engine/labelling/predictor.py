@@ -66,7 +66,7 @@ class Predictor:
 
         Returns:
             A row an item, in order: `id`, `label`, `confidence` (0 to 1) and `source` ("given" or
-            "predicted").
+            "predicted"). A molecule that did not parse is "unreadable", and has no class.
 
         Example:
             labeler.predict({"0": "zero", "1": "one"})
@@ -82,7 +82,11 @@ class Predictor:
             "confidence": confidence.double().numpy(),
             "source": pd.array(["predicted", "given"], dtype="str").take(is_given),
         }
-        return pd.DataFrame(columns)
+        table = pd.DataFrame(columns)
+        unreadable = np.setdiff1d(self.items.unreadable, classifier.support.rows)
+        table.loc[unreadable, ["label", "confidence"]] = None
+        table.loc[unreadable, "source"] = "unreadable"
+        return table
 
     def predict_proba(self, labels: Labels, classes: Classes | None = None) -> pd.DataFrame:
         """Every class's probability.

@@ -1,7 +1,7 @@
 """A person's labels, as rows and class numbers."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -44,11 +44,14 @@ class Items:
         ids: Their ids, in row order.
         source: The name of the data, for messages.
         noun: What one of them is called, such as "node".
+        unreadable: The rows that hold nothing, such as a molecule that did not parse. They keep
+            their place, get no class, and are never asked about.
     """
 
     ids: pd.Index
     source: str
     noun: str
+    unreadable: Tensor = field(default_factory=lambda: torch.zeros(0, dtype=torch.long))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -65,9 +68,10 @@ class Items:
         return torch.from_numpy(rows).long()
 
     def unlabelled(self, support: Support) -> Tensor:
-        """[items], whether each is outside `support`."""
+        """[items], whether each could be labelled, and is outside `support`."""
         is_free = torch.ones(len(self), dtype=torch.bool)
         is_free[support.rows] = False
+        is_free[self.unreadable] = False
         return is_free
 
     def support(self, labels: Labels) -> Support:

@@ -13,7 +13,7 @@ from engine.data.mapping.questions import ask
 from engine.data.readers.contents import Table
 
 _MOSTLY_EMPTY = 0.7  # of a column that someone has begun to fill
-_MOST_SOURCES = 5  # an export's three, and a few that a person typed in
+_MOST_SOURCES = 6  # an export's four, and a few that a person typed in
 
 
 def is_export(table: Table) -> bool:

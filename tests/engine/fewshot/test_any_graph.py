@@ -110,3 +110,14 @@ def test_whole_graphs_are_labelled_by_the_same_labeler(cola):
     assert accuracy(Labeler(graphs), shots(graphs, 3)) > 85
     with pytest.raises(InputError, match="takes no model"):
         Labeler(graphs, cola)
+
+
+def test_a_molecule_that_does_not_parse_keeps_its_place_and_gets_no_class():
+    smiles = ["CCO", "c1ccccc1", "CCCO", "C(C", "Cc1ccccc1", "CCCCO", "Oc1ccccc1", "CC(C)O"]
+    labeler = Labeler(engine.load_graphs(pd.DataFrame({"smiles": smiles})))
+    ids = labeler.graph.ids
+    labels = {ids[0]: "chain", ids[1]: "ring"}
+    table = labeler.predict(labels)
+    assert table["source"][3] == "unreadable"
+    assert table["label"].isna().tolist() == [row == 3 for row in range(8)]
+    assert ids[3] not in labeler.suggest(labels) + labeler.spot_check(labels)
