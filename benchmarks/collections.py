@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -190,7 +191,7 @@ def match_subgraphs(task: Task, seed: int) -> list[Row]:
     ]
 
 
-def _benchmark(task: Task, seed: int, **options: object) -> pd.DataFrame:
+def _benchmark(task: Task, seed: int, **options: Any) -> pd.DataFrame:
     results = engine.benchmark(task.graphs, imbalance=task.imbalance, runs=1, seed=seed, **options)
     failures = results.table.query("note != ''")
     if len(failures):

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The tables of docs/experiments.md, written into a folder: benchmarks/experiments.sh FOLDER [PATTERN]
+# The tables of docs/experiments.md, and those of the `paper` recipe in docs/rahnet-results.md,
+# written into a folder: benchmarks/experiments.sh FOLDER [PATTERN]
 set -euo pipefail
 out=$1
 commands() {

@@ -101,11 +101,11 @@ def browser(home: Path, folders: list[Path]) -> None:
         openings: dict[str, Callable[[Tab], None]] = {
             name: partial(Tab.choose_graph, name=name) for name in ("Cora", "Facebook")
         }
-        arxiv = {
-            "source": WIDE / "arxiv-2023-edges.csv.gz",
-            "nodes": WIDE / "arxiv-2023-nodes.csv.gz",
-        }
-        openings["arXiv 2023, uploaded"] = partial(Tab.upload_graph, **arxiv)
+        openings["arXiv 2023, uploaded"] = partial(
+            Tab.upload_graph,
+            source=WIDE / "arxiv-2023-edges.csv.gz",
+            nodes=WIDE / "arxiv-2023-nodes.csv.gz",
+        )
         openings["BBBP, uploaded"] = partial(Tab.upload_graph, source=WIDE / "bbbp.csv")
         for folder in folders:
             upload = partial(Tab.upload_graph, source=folder / "graph.npz")

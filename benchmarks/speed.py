@@ -1,4 +1,4 @@
-"""Time everything: `python -m benchmarks.speed`, or only the parts named. Run it on an idle machine."""
+"""Time everything, or the parts named, on an idle machine: `python -m benchmarks.speed`."""
 
 import argparse
 import subprocess

@@ -115,7 +115,9 @@ def _identity(name: str) -> str:
     return f"{folder.resolve()}@{changed}"
 
 
-@cached(LRUCache(2), key=lambda name, device: (_identity(name), device), condition=threading.Condition())
+@cached(
+    LRUCache(2), key=lambda name, device: (_identity(name), device), condition=threading.Condition()
+)
 def _load(name: str, device: str) -> Any:
     """Only safetensors are read, and no code that comes with a model is run."""
     folder = Path(name).expanduser()

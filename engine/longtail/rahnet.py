@@ -156,7 +156,7 @@ class RAHNet(Model[RahnetSettings]):
         return finish(self.answer_steps(graphs))
 
     def answer_steps(self, graphs: Graphs) -> Steps[Answers]:
-        """`answer`, as progress records."""
+        """`answer(graphs)`, as progress records."""
         return self._answer(load_graphs(graphs), search=True, vote=True)
 
     def predict(self, graphs: Graphs, retrieval: bool = True) -> pd.DataFrame:

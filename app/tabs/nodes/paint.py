@@ -69,7 +69,7 @@ def _by_class(view: View) -> Shades:
         blank.named = view.scene.regions if view.scene.has_words else []
         return blank
     palette = [view.colour_of(name) for name in view.classifier.classes]
-    return Shades(palette, view.drawn_predictions[0], [])
+    return Shades([*palette, GREY], view.drawn_predictions[0], [])
 
 
 def _by_confidence(view: View) -> Shades:
@@ -183,7 +183,7 @@ def paint(view: View, chosen: Shades) -> dict[str, Any]:
         return made
     places, confidence = view.drawn_predictions
     return made | {
-        "names": [text(name) for name in view.classifier.classes],
+        "names": [*(text(name) for name in view.classifier.classes), "unreadable"],
         "predicted": _packed(places),
         "confidence": _packed((100 * confidence).round()),
     }

@@ -59,7 +59,7 @@ def rank(
         every_row = torch.arange(len(scene.index))
         log_scores = ranker.log_probabilities(every_row)[:, ranker.classes.index(name)].double()
         order = log_scores.argsort(descending=True, stable=True).numpy()
-        order = order[~np.isin(order, ranker.support.rows.numpy())]
+        order = order[scene.labeler.items.unlabelled(ranker.support).numpy()[order]]
         return Ranking(name, ranker, log_scores.exp().numpy(), order, len(answers) - len(labels))
 
     return scene.recall(("ranking", name, hash(frozenset(answers.items()))), make)

@@ -22,6 +22,7 @@ from engine.labelling.classifier import Classifier
 from engine.labelling.groups import Group
 
 T = TypeVar("T")
+NO_CLASS = -1  # as in a pandas Categorical
 _GROUPS = 5
 _RANKED = 6  # the node in hand, and those listed after it
 _FEWEST_SUGGESTED, _MOST_SUGGESTED = 10, 30  # between them, a batch has one for each class
@@ -179,23 +180,32 @@ class View:
         return list(dict.fromkeys(rows))
 
     def predict(self, rows: np.ndarray | list[int]) -> tuple[np.ndarray, np.ndarray]:
-        """For each of `rows`, its place among the classifier's classes and its confidence."""
+        """For each of `rows`, its place among the classifier's classes and its confidence.
+
+        An unreadable item with no label has the place `NO_CLASS`, and no confidence.
+        """
         assert self.classifier
         width = max(len(self.classifier.classes), 256)
         blocks = torch.as_tensor(rows, dtype=torch.long).split(_VALUES_A_BLOCK // width)
         best = [self.classifier.probabilities(block).max(1) for block in blocks]
-        places = torch.cat([block.indices for block in best])
-        return places.numpy(), torch.cat([block.values for block in best]).numpy()
+        places = torch.cat([block.indices for block in best]).numpy()
+        confidence = torch.cat([block.values for block in best]).numpy()
+        is_blank = np.isin(rows, np.setdiff1d(self.labeler.items.unreadable, self.labelled))
+        places[is_blank], confidence[is_blank] = NO_CLASS, 0
+        return places, confidence
 
     @cached_property
     def drawn_predictions(self) -> tuple[np.ndarray, np.ndarray]:
-        """What `predict` gives for the nodes on the map."""
-        return self.predict(self.scene.drawn)
+        """What `predict` gives for the nodes on the map, with no class placed after the last."""
+        assert self.classifier
+        places, confidence = self.predict(self.scene.drawn)
+        return np.where(places == NO_CLASS, len(self.classifier.classes), places), confidence
 
     def classes_of(self, rows: np.ndarray | list[int]) -> list[str | None]:
         """The given class of each of `rows`, or where those are shown, the predicted one."""
         if self.shows_predictions and self.classifier:
-            return [self.classifier.classes[place] for place in self.predict(rows)[0]]
+            names, places = self.classifier.classes, self.predict(rows)[0]
+            return [None if place == NO_CLASS else names[place] for place in places]
         return [self.labels.get(self.graph.ids[row]) for row in rows]
 
     def colour_of(self, name: str | None) -> str:

@@ -77,7 +77,7 @@ def _pooled(x: torch.Tensor, graphs: Graphs) -> np.ndarray:
 
 def _molecule_matrices(smiles: pd.Series) -> list[np.ndarray]:
     empty = molecules.chemistry().Mol()
-    from rdkit.Chem import Descriptors, MACCSkeys, rdFingerprintGenerator
+    from rdkit.Chem import Descriptors, rdFingerprintGenerator, rdMolDescriptors
     from rdkit.rdBase import BlockLogs
 
     parsed = [molecules.parse(text) or empty for text in smiles]
@@ -89,5 +89,5 @@ def _molecule_matrices(smiles: pd.Series) -> list[np.ndarray]:
 
     morgan = rdFingerprintGenerator.GetMorganGenerator(_MORGAN_RADIUS, fpSize=_MORGAN_BINS)
     descriptors = matrix(lambda molecule: list(Descriptors.CalcMolDescriptors(molecule).values()))
-    keys = matrix(lambda molecule: MACCSkeys.GenMACCSKeys(molecule).ToList())
+    keys = matrix(lambda molecule: rdMolDescriptors.GetMACCSKeysFingerprint(molecule).ToList())
     return [matrix(morgan.GetCountFingerprintAsNumPy), np.hstack([descriptors, keys])]

@@ -80,7 +80,7 @@ def test_class_names_colour_the_map_before_any_label_until_undone(agent):
     agent.send("nodes", "name_classes", fields=fields)
     assert "“weather”" in agent.notice
     assert "class names alone" in agent.text("headline")
-    assert agent.shown["map"]["paint"]["names"] == list(WORDS)
+    assert agent.shown["map"]["paint"]["names"] == [*WORDS, "unreadable"]
     assert exported(agent, "export_predictions")["label"].tolist() == list(TRUTH.values())
     probabilities = exported(agent, "export_probabilities").set_index("id")
     assert list(probabilities) == ["p_billing", "p_delivery", "p_login", "p_weather"]
@@ -200,6 +200,19 @@ def test_one_label_ranks_the_rest_and_a_no_makes_no_class(agent):
     assert list(table) == ["id", "rank", "score", "text"]
     agent.send("nodes", "undo")
     assert agent.node == first
+
+
+def test_an_unreadable_molecule_gets_no_class_on_the_map_or_in_the_export(visit, tmp_path):
+    smiles = ["C" * size + end for end in ("O", "c1ccccc1") for size in range(1, 13)]
+    pd.DataFrame({"smiles": [*smiles, "C1CC("]}).to_csv(tmp_path / "made.csv", index=False)
+    chemist = visit()
+    chemist.load(tmp_path / "made.csv")
+    chemist.send("nodes", "label", row=2, name="alcohol")
+    chemist.send("nodes", "label", row=19, name="aromatic")
+    paint = chemist.shown["map"]["paint"]
+    shown = [paint["names"][ord(place) - 35] for place in paint["predicted"]]
+    assert shown.count("unreadable") == 1
+    assert exported(chemist, "export_predictions")["source"].iloc[-1] == "unreadable"
 
 
 def test_a_collection_is_labelled_and_trains_rahnet_on_those_labels(visit, tmp_path):
