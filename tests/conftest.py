@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 from app import environment
@@ -13,6 +14,9 @@ import engine
 from benchmarks.planted import planted_graph, planted_graphs
 from tests.support.hub import StandInHub
 from tests.support.needs import QUICK_RAHNET, need
+
+# A shell's background job ignores Ctrl-C, and so would each process that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "quick",

@@ -81,7 +81,7 @@ class RAHNet(Model[RahnetSettings]):
     def fit_steps(
         self, train: Graphs, val: Graphs | None = None, pretrained: Pretrained | None = None
     ) -> Steps[Self]:
-        """`fit`, as progress records. Stopped early, it leaves the model as it was.
+        """`fit(train, val)`, as progress records. Stopped early, it leaves the model as it was.
 
         Runs on the same graphs with the same seed may share a `pretrained` dict, and so one
         pre-training of the structure retriever.
