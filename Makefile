@@ -11,8 +11,10 @@ LOWEST_TESTS ?= --ignore tests/browser
 run: $(VENV)/.installed
 	GRAPHSHOT_OPEN_BROWSER=1 $(BIN)/python app.py
 
+# One process for each core, so each gets one thread. A file's tests share its servers and models.
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 \
+		$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -108,7 +108,7 @@ def test_no_input_is_taken_as_a_path(server, alice):
 def test_settings_and_nodes_are_checked_on_the_server(alice):
     with pytest.raises(Refused, match="from 1 to 100,000"):
         alice.start("nodes", changes="steps: 999999999")
-    with pytest.raises(Refused, match="not in this graph"):
+    with pytest.raises(Refused, match="not in this dataset"):
         alice.act(alice.uploaded, "label", row=-1, name="x")
 
 
