@@ -29,6 +29,9 @@ from engine.training.devices import pick_device
 
 T = TypeVar("T")
 _DOCUMENT_EDGES = 150_000  # GraphML and its kin are timed up to here
+_FIRST_ID = (
+    1_000_000  # so that ids are equally long, and ten times the rows are ten times the bytes
+)
 rows: list[Row] = []
 
 
@@ -137,7 +140,7 @@ def tables(folder: Path) -> str:
         flags.assign(label=flags.index % 5).to_csv(node_table, index_label="id")
         step(f"read {width:,} columns", partial(engine.load_graph, edges, node_table))
     for length in (1_000_000, 10_000_000):
-        ends = random.integers(0, length // 10, (length, 2))
+        ends = _FIRST_ID + random.integers(0, length // 10, (length, 2))
         pd.DataFrame(ends, columns=["source", "target"]).to_csv(edges, index=False)
         step(f"read {length:,} edges", partial(engine.load_graph, edges))
     return "1,000 rows in each node table, and ten edges a node"

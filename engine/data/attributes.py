@@ -1,10 +1,12 @@
 """What is known about each node or edge, before any feature step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from engine.core import limits
@@ -13,6 +15,7 @@ from engine.numerics.sparse import Matrix
 FEATURE_ROLES = ("number", "date", "category", "text")
 # An "answer" is the class under another spelling. Like the class, it is never a feature.
 ROLES = ("id", "class", "answer", "name", *FEATURE_ROLES, "molecule", "ignore")
+_TEXT = pd.StringDtype(na_value=np.nan)
 _LONG_COLUMN = 100_000  # rows, from which hashing text costs more than parsing it as numbers
 
 
@@ -72,6 +75,8 @@ class Attributes:
 
 def as_text(values: pd.Series) -> pd.Series:
     """`values` as text, with gaps empty and without the `.0` that pandas adds beside a gap."""
+    if values.dtype == _TEXT and not values.array.isna().any():
+        return values.copy(deep=False)
     text = values.astype("str").fillna("")
     return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(values) else text
 
@@ -80,7 +85,18 @@ def is_filled(values: pd.Series) -> np.ndarray:
     """Whether each of `values` holds anything."""
     if pd.api.types.is_numeric_dtype(values):
         return values.notna().to_numpy(bool)
-    return (as_text(values) != "").to_numpy(bool)
+    return pc.binary_length(pa.array(as_text(values).array)).to_numpy() > 0
+
+
+def is_among(values: pd.Series | pd.Index, pool: pd.Series | Sequence[str]) -> np.ndarray:
+    """Whether each text of `values` is in `pool`, whichever of the two is long.
+
+    pandas' `isin` takes a Python call for each item of the pool.
+    """
+    text, known = (pa.array(pd.array(each, dtype="str")) for each in (values, pool))
+    if len(known) > len(text):  # only the shorter is hashed
+        known = known.filter(pc.is_in(known, text))
+    return pc.is_in(text, known).to_numpy(zero_copy_only=False)
 
 
 def distinct_text(values: pd.Series) -> pd.Series:
@@ -115,6 +131,18 @@ def _spelled_numbers(values: pd.Series) -> np.ndarray | None:
 
 
 def _number_codes(numbers: np.ndarray) -> tuple[np.ndarray, pd.Series]:
-    # Without a hint, pandas sizes its hash table for the rows, and not for the distinct values.
-    codes, distinct = pd.factorize(numbers, size_hint=_LONG_COLUMN)
+    if numbers.min() >= 0 and numbers.max() < len(numbers):
+        codes, distinct = _factorize_small(numbers)
+    else:  # without a hint, pandas sizes its hash table for the rows, and not the distinct values
+        codes, distinct = pd.factorize(numbers, size_hint=_LONG_COLUMN)
     return codes, pd.Series(pd.array(pa.array(distinct).cast(pa.large_string()), dtype="str"))
+
+
+def _factorize_small(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`pd.factorize` of `numbers` below their count, by an array that stays in the cache."""
+    first_row = np.full(numbers.max() + 1, len(numbers), np.int32)
+    np.minimum.at(first_row, numbers, np.arange(len(numbers), dtype=np.int32))
+    distinct = numbers[np.sort(first_row[first_row < len(numbers)])]
+    code_of = np.empty_like(first_row)
+    code_of[distinct] = np.arange(len(distinct))
+    return code_of[numbers], distinct

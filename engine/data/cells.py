@@ -1,5 +1,6 @@
-"""Numbers and dates as people spell them."""
+"""Numbers, dates and molecules as people spell them."""
 
+import re
 import warnings
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.data.attributes import as_text
 GAPS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", ".", "\\n"]
 GAPS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"]  # what a failed formula leaves
 NUMBER = r"[+-]?\d[\d.,]*(?:[eE][+-]?\d+)?"  # loosely, in any spelling
+_EMPTY, _NO_TEXT = pa.scalar("", pa.large_string()), pa.scalar(None, pa.large_string())
 _DECORATION = "[$€£¥%\\s\u00a0\u202f'’]"
 # Each way to write a number: its pattern, its thousands mark and its decimal mark.
 _SPELLINGS = [
@@ -23,6 +25,10 @@ DATE = r"(?:\d{1,4}[-/. ]+\w{1,9}[-/., ]+\d{1,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4
 # Unix time from 1980 to 2100 in seconds, milli-, micro- and nanoseconds; years; and 20240131.
 _TIME_RANGES = [(3e8 * 1000**power, 4.2e9 * 1000**power) for power in range(4)]
 _TIME_RANGES += [(1800, 2100), (18000101, 21001231)]
+_ATOM = r"(?:Cl|Br|[BCNOPSFIbcnops*]|\[[^\]\s]+\])"
+SMILES = re.compile(rf"{_ATOM}(?:{_ATOM}|[-=#:/\\().%\d])*")
+_BRANCH_OR_RING = r"[(=]|1.+1.*[A-Za-z]|[A-Za-z]1[A-Za-z]+1"  # which a code such as C12 lacks
+_NEARLY_ALL, _MANY = 0.9, 0.3  # of a column's cells
 
 
 class CellError(ValueError):
@@ -60,13 +66,20 @@ def are_times(numbers: np.ndarray) -> bool:
     return any(low <= numbers.min() and numbers.max() <= high for low, high in _TIME_RANGES)
 
 
+def are_smiles(texts: pd.Series) -> bool:
+    """Whether the distinct `texts` are molecules, by their spelling alone."""
+    if len(texts) <= 2 or texts.map(SMILES.fullmatch).notna().mean() <= _NEARLY_ALL:
+        return False
+    return bool(texts.str.contains(_BRANCH_OR_RING).mean() > _MANY)
+
+
 def plain_numbers(values: pd.Series) -> np.ndarray | None:
     """`values` as floats if all are written as a program writes them, and else None. It is fast."""
     if pd.api.types.is_numeric_dtype(values):
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
-    text = pa.array(as_text(values))
+    text = pa.array(as_text(values).array)
     try:
-        numbers = pc.cast(pc.if_else(pc.equal(text, ""), None, text), pa.float64())
+        numbers = pc.cast(pc.if_else(pc.equal(text, _EMPTY), _NO_TEXT, text), pa.float64())
     except pa.ArrowInvalid:
         return None
     return numbers.to_numpy(zero_copy_only=False)

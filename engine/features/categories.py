@@ -18,7 +18,9 @@ _REAL_ANSWERS = ("na", "none")  # gaps among numbers, but here North America and
 
 @dataclass
 class Categories(Step):
-    """A feature for each value of each column, ignoring case. A gap or a new value sets none.
+    """A feature for each value of each column. A gap or a new value sets none.
+
+    Letter case and a closing full stop make no new value.
 
     Attributes:
         values: Each column's values, in the order of their features.
@@ -31,7 +33,8 @@ class Categories(Step):
         most = _MOST_DENSE_VALUES if source.scaling == "standard" else _MOST_VALUES
         values = {}
         for name in source.attributes.columns("category"):
-            counts = category_values(source.column(name)).value_counts().drop("", errors="ignore")
+            cells = _without_stop(category_values(source.column(name)))
+            counts = cells.value_counts().drop("", errors="ignore")
             commonest = counts.sort_index().sort_values(ascending=False, kind="stable")
             partly_filled = 0 < counts.sum() < len(source)
             if len(counts) > 1 or partly_filled:
@@ -52,10 +55,17 @@ class Categories(Step):
     def _one_hot(self, source: Source, name: str) -> sp.csr_array:
         # Not OneHotEncoder, which looks up text cell by cell in Python.
         known = pd.Index(self.values[name])
-        codes = known.get_indexer(category_values(source.column(name)))
+        cells = category_values(source.column(name))
+        codes = known.get_indexer(cells)
+        is_new = codes < 0
+        codes[is_new] = known.get_indexer(_without_stop(cells[is_new]))
         rows = np.flatnonzero(codes >= 0)
         ones = np.ones(len(rows), np.float32)
         return sp.csr_array((ones, (rows, codes[rows])), shape=(len(source), len(known)))
+
+
+def _without_stop(text: pd.Series) -> pd.Series:
+    return text.str.removesuffix(".")
 
 
 def category_values(cells: pd.Series) -> pd.Series:

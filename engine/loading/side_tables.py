@@ -7,7 +7,7 @@ import pandas as pd
 from engine.core.errors import InputError, listing
 from engine.data import headers
 from engine.data.assembly.files import existing, keyed_table
-from engine.data.attributes import as_text, distinct_text, is_filled
+from engine.data.attributes import as_text, distinct_text, is_among, is_filled
 from engine.data.mapping.options import Options, Reading
 from engine.data.mapping.record import FileMapping, Mapping
 from engine.data.readers.contents import Table
@@ -43,7 +43,7 @@ def read_predictions(source: File, ids: list[str]) -> pd.DataFrame:
             f"{listing(table.columns)}. Give the table that an earlier run wrote."
         )
     earlier = pd.DataFrame({name: as_text(table.frame[own]) for name, own in columns.items()})
-    if not earlier["id"].isin(ids).any():
+    if not is_among(earlier["id"], ids).any():
         raise InputError(
             f"No id in {table.name} ({listing(earlier['id'], 3)}) is in the data. "
             "Give the old and the new tables together."

@@ -11,14 +11,9 @@ from engine.data import headers
 from engine.data.assembly.files import keyed_table
 from engine.data.assembly.own_classes import column_classes, decide_column
 from engine.data.assembly.parts import complete_rows, distinct_rows
-from engine.data.attributes import as_text, distinct_text
-from engine.data.classes import (
-    class_name,
-)
-from engine.data.mapping.class_column import (
-    check_not_measurements,
-    find_label_column,
-)
+from engine.data.attributes import as_text, distinct_text, is_among
+from engine.data.classes import class_name
+from engine.data.mapping.class_column import check_not_measurements, find_label_column
 from engine.data.mapping.ids import id_candidates, sample_of, whole_numbers
 from engine.data.mapping.kinds import find_table_kind
 from engine.data.mapping.options import Reading
@@ -88,9 +83,9 @@ class LabelTable:
             by_kind = {str(kind): ids for kind, ids in bare.groupby(kinds.to_numpy())}
             self._part.mapping.kinds = find_table_kind(table, key, keys, by_kind)
         targets = aliases[mapping.keyed_by] if mapping.keyed_by else bare
-        num_as_typed = _is_among(keys, targets).sum()
+        num_as_typed = is_among(keys, targets).sum()
         mapping.whole_ids = bool(
-            _is_among(whole_numbers(keys), whole_numbers(targets)).sum() > num_as_typed
+            is_among(whole_numbers(keys), whole_numbers(targets)).sum() > num_as_typed
         )
         if mapping.keyed_by:
             self._reading.explain(f"{table.name} names the nodes by '{mapping.keyed_by}'.")
@@ -108,7 +103,7 @@ class LabelTable:
             is_class = headers.plain(key) in headers.PLAINLY_CLASS
             is_named = headers.plain(key) in names or headers.names_an_id(key)
             for alias, target in targets.items():
-                share = _is_among(sample_of(values), target).mean() if len(values) else 0
+                share = is_among(sample_of(values), target).mean() if len(values) else 0
                 is_namesake = alias is not None and headers.plain(alias) == headers.plain(key)
                 if alias is not None and not is_namesake and values.str.isdigit().all():
                     continue  # numbers match a column of measurements by chance
@@ -117,7 +112,7 @@ class LabelTable:
                 rank = (is_likely and is_named, is_likely and not is_class, names_most, is_namesake)
                 scores[key, alias] = rank
         key, alias = max(scores, key=scores.__getitem__)
-        is_own_id = alias is not None and _is_among(aliases[alias], ids).all()
+        is_own_id = alias is not None and is_among(aliases[alias], ids).all()
         return key, None if is_own_id and not scores[key, alias][3] else alias
 
     def classes(self) -> pd.Series:
@@ -146,7 +141,7 @@ class LabelTable:
 
     def _check_found(self, given: pd.Index, targets: pd.Series) -> None:
         name = self.table.name
-        missing = given[~_is_among(given, targets)]
+        missing = given[~is_among(given, targets)]
         if len(given) and len(missing) == len(given):
             raise InputError(
                 f"No id in {name} ({listing(given, 3)}) is in the data ({listing(targets, 3)}). "
@@ -164,7 +159,7 @@ class LabelTable:
 
     def _check_classes_kept(self, given: pd.Series, targets: pd.Series) -> None:
         """Refuse to lose a whole class, whose items would all be put into the others."""
-        is_found = _is_among(given.index, targets)
+        is_found = is_among(given.index, targets)
         lost = given[~given.isin(given[is_found])]
         if len(lost):
             raise InputError(
@@ -173,8 +168,3 @@ class LabelTable:
                 f"({listing(lost.index, 3)}) is in the data. {_GIVE_BOTH} "
                 "Otherwise correct those rows, or remove them."
             )
-
-
-def _is_among(values: pd.Series | pd.Index, pool: pd.Series) -> np.ndarray:
-    """As `values.isin(pool)`, which on text takes a Python call for each item of the pool."""
-    return pd.Index(pool).unique().get_indexer(values) >= 0

@@ -9,7 +9,7 @@ from engine.core import limits
 from engine.core.errors import InputError
 from engine.data import headers
 from engine.data.assembly.files import Part, keyed_table, source_tables
-from engine.data.attributes import distinct_text
+from engine.data.attributes import distinct_text, is_among
 from engine.data.mapping.endpoints import find_endpoints
 from engine.data.mapping.ids import find_id_column, own_id_column, respelled_ids
 from engine.data.mapping.kinds import find_end_kinds, find_table_kind
@@ -203,6 +203,7 @@ def _decide_node_keys(part: Part, tables: Tables, ends: list[pd.Series], reading
         key = table.declared.get("id")
     if key is None:
         key = find_id_column(_without(table, owner), ends, repeats=tables.is_collection)
+        _check_keyed_alike(part, key, tables.nodes[0])
     if key is None and tables.is_collection:
         text = f"Which column of {table.name} holds the ids that the edges use?"
         raise ask(text, "roles", table.columns, table)
@@ -210,6 +211,19 @@ def _decide_node_keys(part: Part, tables: Tables, ends: list[pd.Series], reading
         reading.explain(f"{table.name} has no id column, so its rows are counted from 0.")
     keys = {"id": key, "graph": owner}
     part.mapping.keys = {role: column for role, column in keys.items() if column is not None}
+
+
+def _check_keyed_alike(part: Part, key: str | None, first: Part) -> None:
+    """Refuse a later `part` with the columns of the `first` but its ids, whatever `key` matches."""
+    first_key = first.mapping.keys.get("id")
+    if part is first or first_key in (None, *part.table.columns) or not part.table.has_header:
+        return
+    is_named = key is not None and headers.names_an_id(key)
+    if set(part.table.columns) <= set(first.table.columns) and not is_named:
+        raise InputError(
+            f"{part.table.name} lacks the column '{first_key}', which holds the ids of "
+            f"{first.table.name}. Give it the same columns."
+        )
 
 
 def _decide_kinds(
@@ -222,7 +236,7 @@ def _decide_kinds(
         if part is not first and part.mapping.keys == first.mapping.keys:
             part.mapping.kinds = first.mapping.kinds
         else:
-            lists_both = len(listed) == 1 and all(end.isin(listed[0]).all() for end in ids)
+            lists_both = len(listed) == 1 and all(is_among(end, listed[0]).all() for end in ids)
             told = reading.options.node_kinds
             part.mapping.kinds = find_end_kinds(part.table, columns, ids, told, lists_both)
         for kind, own in zip(part.mapping.kinds, ids):

@@ -37,13 +37,14 @@ def find_answers(
         return []
     y, names = pd.factorize(classes.iloc[labelled])
     log_bar = math.log(_CHANCE / len(columns))
+    are_telling = _are_telling_words(names)
     answers, marked = [], {}
     for column in columns:
         match = _Match(frame[column], labelled, y)
         if match.num_values > 2 * len(names) + 2:
             continue
         is_namesake = _is_namesake(column, str(classes.name)) and match.repeats
-        if match.has_names(names) or (
+        if (are_telling and match.has_names(names)) or (
             match.pairs_off and (is_namesake or match.log_chance < log_bar)
         ):
             answers.append(column)
@@ -59,6 +60,12 @@ def find_answers(
             f"spelling. To keep it, set it to '{roles[column]}' among the roles."
         )
     return answers
+
+
+def _are_telling_words(names: pd.Index) -> bool:
+    """Whether no honest column would hold the class `names`, as it might hold numbers or "yes"."""
+    is_yes_or_no = set(names.str.lower()) <= {"yes", "no", "y", "n", "true", "false"}
+    return bool(names.str.contains(r"[^\W\d]").all()) and not is_yes_or_no
 
 
 def _is_namesake(column: str, class_column: str) -> bool:
@@ -116,12 +123,11 @@ class _Match:
         return float((np.bincount(self._x) - 1) @ np.log(rates))
 
     def has_names(self, names: pd.Index) -> bool:
-        """Whether the column mostly holds the class's own name, where that is a telling word."""
-        if self._values.dtype.kind in "iufb" or not names.str.contains(r"[^\W\d]").all():
+        """Whether the column mostly holds the class's own name, among the classes' `names`."""
+        if self._values.dtype.kind in "iufb":
             return False
         spelled = as_text(pd.Series(self._values[self._seen])).str.lower()
-        is_yes_or_no = set(names.str.lower()) <= {"yes", "no", "y", "n", "true", "false"}
-        if is_yes_or_no or plain_numbers(spelled) is not None:
+        if plain_numbers(spelled) is not None:
             return False
         agrees = spelled.to_numpy()[self._x] == names.str.lower().to_numpy()[self._y]
         by_class = np.bincount(self._y, agrees) / np.bincount(self._y)

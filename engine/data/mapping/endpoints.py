@@ -13,7 +13,7 @@ import pandas as pd
 
 from engine.core.errors import listing
 from engine.data import headers
-from engine.data.attributes import as_text, distinct_text
+from engine.data.attributes import as_text, distinct_text, is_among
 from engine.data.cells import DATE, are_times, is_gap
 from engine.data.mapping.ids import counts_rows, id_candidates, sample_of, whole_numbers
 from engine.data.mapping.names import are_paired, names_a_node, names_a_quantity
@@ -156,7 +156,7 @@ def _candidates(table: Table, free: list[str], chosen: str | None) -> list[_Colu
 
 def _shared(a: _Column, b: _Column) -> float:
     """The Jaccard index of two columns' values: |A ∩ B| / |A ∪ B|."""
-    both = int(a.values.isin(b.values).sum())
+    both = int(is_among(a.values, b.values).sum())
     return both / max(1, len(a.values) + len(b.values) - both)
 
 
@@ -259,6 +259,6 @@ def _is_listed(column: _Column, node_tables: list[Table]) -> bool:
             continue  # a few small numbers, such as ratings, are among any ids
         for name in id_candidates(table)[:_MOST_CANDIDATES]:
             listed = whole_numbers(distinct_text(table.frame[name]))
-            if 2 * len(listed) > len(table.frame) and sample.isin(listed).mean() > 0.5:
+            if 2 * len(listed) > len(table.frame) and is_among(sample, listed).mean() > 0.5:
                 return True
     return False

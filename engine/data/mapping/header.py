@@ -6,7 +6,7 @@ from itertools import pairwise
 import pandas as pd
 
 from engine.data import headers
-from engine.data.cells import DATE, GAPS, NUMBER
+from engine.data.cells import DATE, GAPS, NUMBER, SMILES, are_smiles
 from engine.data.mapping.names import are_paired
 
 _ROWS, _COLUMNS = 200, 50  # of the corner that is looked at
@@ -86,6 +86,8 @@ class Row:
             return True
         if ids is not None and (ids == self.values[0]).any() and not self.num_known:
             return False
+        if self._has_molecule():
+            return False
         if self.words_above_numbers:
             return True
         if self.recurs:
@@ -93,6 +95,12 @@ class Row:
         if self._is_named():
             return True
         return False if self.has_value or self._is_spelled_like_the_rest() else None
+
+    def _has_molecule(self) -> bool:
+        return any(
+            SMILES.fullmatch(value) and are_smiles(pd.Series([value, *column]).drop_duplicates())
+            for value, column in zip(self.values, self._columns)
+        )
 
     def _has_blank_corner(self) -> bool:
         """R and pandas leave the header of their row names blank."""

@@ -6,7 +6,7 @@ import pandas as pd
 
 from engine.core.errors import listing
 from engine.data import headers
-from engine.data.attributes import as_text, distinct_text, is_filled
+from engine.data.attributes import as_text, distinct_text, is_among, is_filled
 from engine.data.cells import plain_numbers
 from engine.data.mapping.questions import ask
 from engine.data.readers.contents import Table
@@ -14,12 +14,12 @@ from engine.data.readers.contents import Table
 _SAMPLE = 2_000  # ids, enough to tell a match
 _SEARCHED_COLUMNS = 30  # at each side of a table, besides those named like an id
 _AS_GOOD = 0.1  # a column named like an id gives way only to one that matches this much more
-_EXPONENT = r"\d(?:\.\d+)?e\+\d\d"  # R writes 100000 as 1e+05, and NumPy 1 as 1.000000e+00
+_EXPONENT = r"\d(?:\.\d+)?[eE]\+\d\d"  # R writes 100000 as 1e+05, and a spreadsheet as 1E+05
 
 
 def whole_numbers(ids: pd.Series) -> pd.Series:
     """`ids` with each whole number in its plain spelling: `1` for `1.0`."""
-    if not ids.str.contains(r"\.|e\+").any():
+    if not ids.str.contains(r"\.|[eE]\+").any():
         return ids
     ids = ids.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
     has_exponent = ids.str.fullmatch(_EXPONENT)
@@ -83,7 +83,7 @@ def find_id_column(table: Table, ends: list[pd.Series], repeats: bool = False) -
         is_key = repeats or _is_named_id(column) or 2 * len(values) > len(table.frame)
         if is_key:
             # A table may describe only one kind of node, and so only one end.
-            shares[column] = max(float(sample.isin(values).mean()) for sample in samples)
+            shares[column] = max(float(is_among(sample, values).mean()) for sample in samples)
     best = max(shares.values(), default=0)
     if not best:
         return _unmatched(table, samples)

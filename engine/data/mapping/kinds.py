@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from engine.data import headers
-from engine.data.attributes import as_text
+from engine.data.attributes import as_text, is_among
 from engine.data.mapping.names import are_paired, subject
 from engine.data.mapping.questions import ask
 from engine.data.readers.contents import Table
@@ -50,7 +50,7 @@ def find_end_kinds(
     is_pair = headers.find_pair(ends, headers.ENDPOINTS + headers.LOOSE_ENDPOINTS)
     if is_unnamed or is_pair or _name_one_kind(*ends):
         return []
-    shared = ids[0][ids[0].isin(ids[1])]
+    shared = ids[0][is_among(ids[0], ids[1])]
     if shared.empty:
         return names if len(table.frame) > 1 else []
     if not shared.str.fullmatch(r"\d+(?:\.0)?").all():  # two kinds share numbers, but not names
@@ -81,7 +81,7 @@ def _is_mutual(table: Table, ends: list[str]) -> bool:
     """Whether most edges are listed both ways round, which needs one kind of node."""
     sources, targets = (as_text(table.frame[end].head(_HEAD_ROWS)) for end in ends)
     forward, backward = sources + "\n" + targets, targets + "\n" + sources
-    return bool((forward.isin(backward) & (sources != targets)).mean() > 0.9)
+    return bool((is_among(forward, backward) & (sources != targets)).mean() > 0.9)
 
 
 def find_table_kind(
@@ -106,7 +106,7 @@ def find_table_kind(
         named = [kind for kind in ids_by_kind if name and kind.lower() in name]
         if len(named) == 1:
             return named
-    found = {kind: ids.isin(own) for kind, own in ids_by_kind.items()}
+    found = {kind: is_among(ids, own) for kind, own in ids_by_kind.items()}
     holding = [kind for kind in found if found[kind].any()]
     is_in_several = pd.DataFrame(found).sum(axis=1) > 1
     if not is_in_several.any():

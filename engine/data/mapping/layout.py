@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.core.errors import InputError, listing
 from engine.data import headers
+from engine.data.attributes import is_filled
 from engine.data.mapping.header import Row
 from engine.data.mapping.names import are_paired, names_a_node
 from engine.data.mapping.options import Reading
@@ -35,7 +36,7 @@ def count_filled(cells: pd.DataFrame) -> np.ndarray:
     """How many cells of each row hold something."""
     counts = np.zeros(len(cells), np.int32)
     for _, column in cells.items():
-        counts += (column != "").to_numpy(bool)
+        counts += is_filled(column)
     return counts
 
 
@@ -57,7 +58,7 @@ def find_layout(grid: Grid, header: bool | None, ids: pd.Series | None, reading:
     start = _first_row(cells, counts, grid.delimiter)
     titles = cells.index[:start].tolist()
     cells, counts = cells.iloc[start:], counts[start:]
-    cells = cells[[position for position, column in cells.items() if (column != "").any()]]
+    cells = cells[[position for position, column in cells.items() if is_filled(column).any()]]
 
     names = _names_in_comment(grid, cells) if header is not False else None
     has_header_row = names is None and _has_header(grid, cells, header, ids, reading)

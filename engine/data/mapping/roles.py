@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from engine.core.errors import InputError
 from engine.data import headers
@@ -81,7 +83,10 @@ def _are_plain_numbers(values: pd.Series, sample: pd.Series) -> bool:
 
 def _are_zero_padded(text: pd.Series) -> bool:
     """Whether some are like the zip code `01000`, and so codes and not quantities."""
-    return bool(text.str.fullmatch(r"0\d{2,}").any() and text.str.fullmatch(r"\d*").all())
+    cells = pa.array(text.array)
+    if not pc.any(pc.match_substring_regex(cells, r"^0\d{2,}$")).as_py():
+        return False
+    return bool(text.str.fullmatch(r"\d*").all())
 
 
 def _are_display_names(filled: pd.Series, num_rows: int) -> bool:

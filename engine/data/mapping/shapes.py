@@ -1,6 +1,5 @@
 """Tables whose rows are not edges: matrices, lists of neighbours, an edge index, molecules."""
 
-import re
 from collections.abc import Callable
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pandas as pd
 from engine.core.errors import InputError
 from engine.data import headers
 from engine.data.attributes import as_text, distinct_text
-from engine.data.cells import plain_numbers
+from engine.data.cells import are_smiles, plain_numbers
 from engine.data.mapping.ids import whole_numbers
 from engine.data.mapping.matrices import (
     WIDEST_EDGE,
@@ -21,8 +20,6 @@ from engine.data.readers.contents import ENDS, Contents, Table
 from engine.data.readers.neighbour_lists import from_neighbours
 
 _HEAD_ROWS = 200
-_ATOM = r"(?:Cl|Br|[BCNOPSFIbcnops*]|\[[^\]\s]+\])"
-_SMILES = re.compile(rf"{_ATOM}(?:{_ATOM}|[-=#:/\\().%\d])*")
 
 
 def find_shape(table: Table) -> str | None:
@@ -45,13 +42,7 @@ def smiles_column(table: Table) -> str | None:
     for column, values in table.frame.iloc[:_HEAD_ROWS, :50].items():
         if "smiles" in headers.plain(str(column)):
             return str(column)
-        texts = distinct_text(values)
-        are_molecules = texts.map(_SMILES.fullmatch).notna().mean() > 0.9
-        if (
-            len(texts) > 2
-            and are_molecules
-            and texts.str.contains(r"[(=]|1.+1.*[A-Za-z]|[A-Za-z]1[A-Za-z]+1").mean() > 0.3
-        ):
+        if are_smiles(distinct_text(values)):
             return str(column)
     return None
 

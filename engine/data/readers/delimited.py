@@ -42,8 +42,9 @@ def read_delimited(path: Path, dialect: Dialect | None) -> Contents:
             cells = _parse(raw, lines, dialect, path.name, is_known=True)
         rows = _split(lines[dialect.skipped :], dialect)
         widths = {number: len(row) for number, row in zip(cells.index, rows)}
-    tidied = pd.DataFrame({column: tidy(values) for column, values in cells.items()}, copy=False)
-    grid = Grid(path.name, tidied, None, dialect.delimiter, lines[: dialect.skipped], widths)
+    grid = Grid(
+        path.name, _tidied(cells), None, dialect.delimiter, lines[: dialect.skipped], widths
+    )
     return Contents(grids=[grid], dialect=dialect)
 
 
@@ -52,11 +53,21 @@ def head_lines(text: str) -> list[str]:
     return re.split("\r\n|\r|\n", text[:_HEAD_CHARACTERS], maxsplit=_HEAD_LINES)[:_HEAD_LINES]
 
 
+def _tidied(cells: pd.DataFrame) -> pd.DataFrame:
+    """A wide table's columns are tidied end to end, since each call has a fixed cost."""
+    if cells.shape[1] < _WIDE:
+        return pd.DataFrame({column: tidy(values) for column, values in cells.items()}, copy=False)
+    end_to_end = tidy(pd.concat([values for _, values in cells.items()], ignore_index=True)).array
+    size = len(cells)
+    columns = {name: end_to_end[at * size : (at + 1) * size] for at, name in enumerate(cells)}
+    return pd.DataFrame(columns, cells.index, copy=False)
+
+
 def _sniff_and_parse(raw: bytes, lines: list[str], path: Path) -> tuple[Dialect, pd.DataFrame]:
     dialect = _sniff(lines, path)
     try:
         cells = _parse(raw, lines, dialect, path.name)
-        stray_row = _row_with_stray_quote(cells, dialect)
+        stray_row = _row_with_stray_quote(cells, dialect) if dialect.quote.encode() in raw else None
     except pd.errors.ParserError as error:
         unclosed = re.search(r"EOF inside string starting at row (\d+)", str(error))
         if not unclosed:

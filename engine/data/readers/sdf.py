@@ -1,15 +1,16 @@
 """Files of molecules, SDF and SMILES lists, as a table with a column of SMILES."""
 
-import gzip
+import io
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 
-from engine.core import limits
+from engine.core import files, limits
 from engine.core.errors import InputError, unreadable
 from engine.data.molecules import LONGEST_SMILES, chemistry
 from engine.data.readers.contents import Contents, Dialect, Table, unique_names
+from engine.data.readers.text import read_rows
 
 _SMILES, _TITLE = "smiles", "name"
 
@@ -21,7 +22,9 @@ def read_sdf(path: Path, dialect: Dialect | None = None) -> Contents:
 
     smiles: list[str] = []
     titles, fields = [], []
-    with unreadable(path.name, "Save it again as SDF."), _opened(path) as file, BlockLogs():
+    # RDKit takes empty lines at the end for one more record.
+    file = io.BytesIO(b"\n".join(files.read_bytes(path).rstrip().splitlines()) + b"\n")
+    with unreadable(path.name, "Save it again as SDF."), BlockLogs():
         # Unsanitised, so that a record with an impossible atom still gives its data fields.
         for molecule in chem.ForwardSDMolSupplier(file, sanitize=False):
             limits.check_size("graphs", len(smiles) + 1, path.name)
@@ -37,8 +40,7 @@ def read_sdf(path: Path, dialect: Dialect | None = None) -> Contents:
 
 def read_smi(path: Path, dialect: Dialect | None = None) -> Contents:
     """A row for each line of the `.smi` file at `path`: a SMILES, and after white space a name."""
-    with unreadable(path.name, "Save it again as UTF-8 text."), _opened(path) as file:
-        lines = pd.Series(file.read().decode("utf-8-sig").splitlines(), dtype="str").str.strip()
+    lines = pd.Series(read_rows(path).splitlines(), dtype="str").str.strip()
     cells = lines.str.extract(r"(\S+)\s*(.*)").set_axis([_SMILES, _TITLE], axis=1)
     cells.index += 1
     cells = cells[cells[_SMILES].notna() & (cells[_SMILES].str.lower() != _SMILES)]
@@ -65,10 +67,6 @@ def _text(molecule: Any, name: str) -> str:
         return molecule.GetProp(name).strip()
     except UnicodeDecodeError as error:  # older programs write Latin-1
         return bytes(error.object).decode("latin-1").strip()
-
-
-def _opened(path: Path) -> IO[bytes] | gzip.GzipFile:
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
 def _contents(path: Path, frame: pd.DataFrame) -> Contents:

@@ -126,7 +126,10 @@ def _read(folder: _Folder, dialect: Dialect) -> Contents:
 
 
 def _read_values(path: Path, kind: type) -> np.ndarray:
-    text = read_rows(path).replace(",", " ").replace(";", " ")
+    text = read_rows(path)
+    if ";" in text and kind is np.float32:  # then a comma is the decimal mark
+        text = text.replace(",", ".")
+    text = text.replace(",", " ").replace(";", " ")
     if not text.strip():
         return np.zeros((0, 0), dtype=kind)
     with unreadable(path.name, _FIX):

@@ -1,5 +1,6 @@
 """The quick ways with long tables give what the general ones do."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -54,3 +55,23 @@ def test_a_graph_is_the_same_by_the_quick_ways(write, monkeypatch):
     quick = engine.load_graph(path)
     assert quick.ids == usual.ids == ["5", "1", "9", "20"]
     assert (quick.adjacency != usual.adjacency).nnz == 0
+
+
+@given(st.lists(CELLS), st.lists(CELLS))
+def test_matching_text_is_pandas_own(values, pool):
+    values = pd.Series(values, dtype="str")
+    assert attributes.is_among(values, pool).tolist() == values.isin(pool).tolist()
+
+
+@given(st.lists(st.integers(0, 5), min_size=6))
+def test_small_numbers_are_numbered_in_order_of_appearance(numbers):
+    numbers = np.array(numbers, np.int32)
+    for quick, usual in zip(attributes._factorize_small(numbers), pd.factorize(numbers)):
+        assert quick.tolist() == usual.tolist()
+
+
+def test_a_wide_table_is_tidied_as_a_narrow_one(write, monkeypatch):
+    nodes = write("nodes.csv", "id,team,note\na ,red ,'=x\nb,e\u0301,\nc, red,y\n")
+    usual = engine.load_graph(nodes=nodes)
+    monkeypatch.setattr(delimited, "_WIDE", 1)
+    assert engine.load_graph(nodes=nodes).attributes.table.equals(usual.attributes.table)

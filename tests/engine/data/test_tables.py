@@ -202,3 +202,23 @@ def test_totals_failed_formulas_and_decomposed_accents(write):
 def test_weights_are_never_taken_for_ids(write):
     with pytest.raises(engine.InputError, match="needs two columns"):
         engine.load_graph(write("e.csv", "target,weight\na,1\nb,2\n"))
+
+
+def test_a_spreadsheets_exponent_is_the_whole_number(write):
+    graph = engine.load_graph(write("e.csv", "source,target\n1E+05,1\n2,100000\n"))
+    assert graph.ids == ["100000", "1", "2"]
+
+
+def test_a_later_node_table_without_the_id_column_is_refused(write):
+    edges = write("e.csv", "source,target\n1,2\n2,3\n3,4\n")
+    first = write("n1.csv", "id,age,team\n1,30,a\n2,41,b\n")
+    later = write("n2.csv", "age,team\n3,a\n4,b\n")
+    with pytest.raises(engine.InputError, match=r"n2\.csv lacks the column 'id'"):
+        engine.load_graph(edges, nodes=[first, later])
+
+
+def test_tu_attributes_may_have_decimal_commas_between_semicolons(write):
+    write("T/T_A.txt", "1; 2\n")
+    write("T/T_graph_indicator.txt", "1\n1\n")
+    folder = write("T/T_node_attributes.txt", "1,5; 2\n0,25; 3\n").parent
+    assert engine.load_graphs(folder).nodes.matrix.tolist() == [[1.5, 2], [0.25, 3]]

@@ -86,3 +86,11 @@ def test_saved_steps_give_the_same_features():
     config, arrays = steps.state()
     restored = Features.restore(json.loads(json.dumps(config)), arrays)
     assert (dense(restored.transform(Attributes(TABLE, ROLES))) == x).all()
+
+
+def test_a_closing_full_stop_makes_no_new_category():
+    typed = TABLE.assign(city=["Lyon.", "Oslo", "lyon", ""])
+    clean, dotted = (
+        Features("standard").fit_transform(Attributes(each, ROLES)) for each in (TABLE, typed)
+    )
+    assert (clean == dotted).all()

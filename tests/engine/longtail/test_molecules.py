@@ -112,12 +112,19 @@ def test_sdf_gives_what_the_table_gives(write, name):
         ("Oc1ccccc1", "b", 1),
         ("N", "c", 0),
     ]
-    content = "".join(record(*row) for row in rows).encode("latin-1")
+    content = "".join(record(*row) for row in rows).encode("latin-1") + b"\n \n"
     graphs = engine.load_graphs(write(name, gzip.compress(content) if "gz" in name else content))
     assert np.diff(graphs.node_ptr).tolist() == [3, 0, 7, 1]
     assert list(graphs.labels.values()) == ["0", "1", "0"]
     assert graphs.attributes.table["name"].tolist() == ["é", "impossible", "b", "c"]
     assert "1 (rows 2)" in str(graphs.report)
+
+
+@pytest.mark.parametrize("name", ["", ",ethanol,7"])
+def test_a_table_of_molecules_without_a_header_keeps_its_first_row(write, name):
+    molecules = ["CCO", "c1ccccc1", "CC(=O)O", "CCN(CC)CC"]
+    graphs = engine.load_graphs(write("set.csv", "".join(f"{each}{name}\n" for each in molecules)))
+    assert np.diff(graphs.node_ptr).tolist() == [3, 6, 4, 7]
 
 
 def test_a_smiles_list_has_names_and_no_classes(write):
