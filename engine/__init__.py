@@ -1,5 +1,8 @@
 """Graphshot's engine: COLA for nodes with few labels, and RAHNet for graphs with rare classes."""
 
+from engine.core import huge_pages  # noqa: F401 (before any tensor is made)
+
+# isort: split
 from engine.api.evaluate import draw_task, evaluate_nodes
 from engine.api.labeler import Labeler
 from engine.api.saved_models import load_model

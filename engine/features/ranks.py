@@ -49,7 +49,7 @@ def standard_ranks(values: np.ndarray) -> np.ndarray:
 
     A gap ranks below every value: that an account has no payment in is itself a fact about it.
     """
-    ranked = np.nan_to_num(ranks(values, fit_quantiles(values)), nan=0.0, copy=False)
+    ranked = np.fmax(ranks(values, fit_quantiles(values)), 0)  # which makes 0 of NaN
     varies = np.ptp(ranked, axis=0) > 0
     ranked -= ranked.mean(axis=0, dtype=np.float64).astype(np.float32)
     ranked /= np.where(varies, ranked.std(axis=0, dtype=np.float64), np.inf).astype(np.float32)

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.numerics.components import orthonormal
+from engine.numerics.components import orthonormal, unit_columns
 from engine.numerics.sparse import Sparse
 from engine.training.seeding import fixed_generator
 
@@ -51,7 +51,7 @@ def _top_eigenpairs(matrix: Operator, start: Tensor) -> tuple[Tensor, Tensor]:
     """Chebyshev-filtered subspace iteration (Zhou and Saad 2007), largest eigenvalue first."""
     basis, cut = start, 0.0
     for _ in range(_ROUNDS):
-        basis = orthonormal(F.normalize(_chebyshev(matrix, basis, cut), dim=0))
+        basis = orthonormal(unit_columns(_chebyshev(matrix, basis, cut)))
         eigenvalues, rotation = torch.linalg.eigh((basis.T @ matrix(basis)).cpu().double())
         basis = basis @ rotation.to(basis)
         cut = max(0.0, float(eigenvalues[_OVERSAMPLING // 2]))

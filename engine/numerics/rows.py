@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.numerics.components import centred, principal_axes
+from engine.numerics.components import centred, column_norms, principal_axes
 from engine.numerics.neighbours import most_similar, sample_rows
 from engine.numerics.sparse import filled_rows
 
@@ -38,7 +38,7 @@ def length_floor(z: Tensor) -> Tensor:
     In few dimensions a row's length says as much as its direction. The effective number of
     dimensions is (Σ v)² / Σ v², for the columns' variances v, and the floor falls to 0 with it.
     """
-    variances = z.norm(dim=0).square() / len(z)
+    variances = column_norms(z).square() / len(z)
     dimensions = variances.sum().square() / variances.square().sum().clamp(min=1e-30)
     share = (1 - dimensions / _FEW_DIMENSIONS).clamp(min=0)
     return _GREATEST_FLOOR * share * variances.sum().sqrt()
@@ -57,7 +57,7 @@ def unit_rows(z: Tensor) -> Tensor:
 
 def whitened(z: Tensor, power: float) -> Tensor:
     """Each column of `z` over its norm to the `power`: at 1, all count the same."""
-    norms = z.norm(dim=0)
+    norms = column_norms(z)
     return z / (norms + _NEGLIGIBLE * norms.max() + 1e-12) ** power
 
 
