@@ -17,7 +17,7 @@ from engine.numerics import metrics
 _WAYS = {"Cora": 2, "CiteSeer": 2, "Computers": 2, "CS": 5}
 _RIDGES = ["ridge-32", "ridge-64", "smoothed-ridge-32", "smoothed-ridge-64"]
 _PLAIN = [*_RIDGES, "degree-trees", "feature-trees"]
-_DRAWS = {5: 10, 20: 5, 100: 3}  # by labels a class
+_DRAWS = {5: 30, 20: 15, 100: 4}  # by labels a class; one draw of five may be ten points off
 _OTHER = [
     *("Wisconsin", "LastFM", "Cora text", "BlogCatalog", "Facebook"),
     *("planted, random edges", "planted, noise features"),

@@ -1,7 +1,7 @@
 """Driving the page in Chromium. The browser tests and the speed benchmark share this."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,13 @@ _MAP = "document.querySelector('#map .js-plotly-plot')"
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
-    """A headless browser."""
-    expect.set_options(timeout=PATIENCE)
+def chromium(patience: int = PATIENCE, flags: Sequence[str] = ()) -> Iterator[Browser]:
+    """A headless browser with further `flags`, whose expectations wait `patience` ms."""
+    expect.set_options(timeout=patience)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=[*CHROMIUM_FLAGS, *flags]
+        )
         yield browser
         browser.close()
 
@@ -43,9 +45,9 @@ class Tab:
         hand: The panel with the node in hand.
     """
 
-    def __init__(self, person: BrowserContext, url: str) -> None:
+    def __init__(self, person: BrowserContext, url: str, patience: int = PATIENCE) -> None:
         self.url, self.page = url, person.new_page()
-        self.page.set_default_timeout(PATIENCE)
+        self.page.set_default_timeout(patience)
         self.faults: list[str] = []
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("dialog", lambda dialog: self.faults.append(dialog.message))

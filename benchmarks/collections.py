@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import pandas as pd
 import torch
 
 import engine
+from benchmarks.graphs import SAMPLES, WIDE
 from benchmarks.planted import planted_graphs
 from benchmarks.tables import Row, print_table
 from engine.longtail.batch import Encoded
@@ -23,8 +23,6 @@ from engine.longtail.retrieval.isonet import StructureRetriever
 from engine.numerics import metrics
 from engine.training.progress import finish
 
-SAMPLES = Path(os.environ.get("GRAPHSHOT_SAMPLES", "samples"))
-WIDE = Path(os.environ.get("GRAPHSHOT_WIDE", "wide"))
 _RIVALS = ["rahnet", "forest", "subtree-kernel"]
 _LABELS_A_CLASS = 3
 _MOST_SCORED = 600

@@ -22,7 +22,6 @@ CHROMIUM = (
 CHROMIUM_FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
-    "--disable-gpu-compositing",  # the emulated GPU draws the map, and not the whole page too
     "--disable-background-networking",
 ]
 _TIMEOUT = 300  # seconds

@@ -1,42 +1,44 @@
-"""Time everything, or the parts named, on an idle machine: `python -m benchmarks.speed`."""
+"""The tables of docs/speed.md. On an idle machine: `python -m benchmarks.speed PART...`."""
 
 import argparse
-import subprocess
-import sys
+import importlib
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-PARTS = ("training", "python", "large", "command-line", "browser", "load")
-_SIZES = {
-    "python": ["nodes 17000 120000", "nodes 170000 1200000", "graphs 1000", "letters"],
-    "large": ["nodes 1000000 10000000", "graphs 10000"],
+from benchmarks import scale
+from benchmarks.inputs import SIZES
+from benchmarks.timing import print_costs
+
+
+def _reading() -> None:
+    print_costs("Edges", scale.edge_table, [1_000_000, 10_000_000])
+    print_costs("Columns", scale.wide_table, [500, 5_000])
+
+
+def _through(interface: str, inputs: str) -> None:
+    """Its module is imported only now, since the page needs Playwright and Python does not."""
+    with tempfile.TemporaryDirectory() as scratch:
+        getattr(importlib.import_module(f"benchmarks.{interface}"), inputs)(Path(scratch))
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    "networks": partial(print_costs, "Nodes", scale.network, [10_000, 100_000, 1_000_000]),
+    **{
+        kind: partial(print_costs, kind.title(), partial(scale.table_of, kind), sizes)
+        for kind, sizes in SIZES.items()
+    },
+    "collections": partial(print_costs, "Graphs", scale.collection, [1_000, 10_000]),
+    "reading": _reading,
+    "command-networks": partial(_through, "command_line", "networks"),
+    "command-tables": partial(_through, "command_line", "tables"),
+    "page-networks": partial(_through, "page", "networks"),
+    "page-tables": partial(_through, "page", "tables"),
 }
-
-
-def module(name: str, arguments: str = "") -> None:
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments.split()], check=True)
-
-
-def main(parts: list[str]) -> None:
-    for part in parts:
-        if part in ("training", "load"):
-            module(part)
-        for size in _SIZES.get(part, []):
-            module("scale", size)
-    if {"command-line", "browser"} & set(parts):
-        from benchmarks import interfaces  # the only parts that need Playwright and Gradio
-
-        with tempfile.TemporaryDirectory() as scratch:
-            folders = interfaces.prepare(
-                Path(scratch), {"small": (3_000, 15_000, 60), "large": (170_000, 1_200_000, 300)}
-            )
-            if "command-line" in parts:
-                interfaces.command_line(folders)
-            if "browser" in parts:
-                interfaces.browser(Path(scratch, "home"), folders)
-
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    main(parser.parse_args().only)
+    parser.add_argument("parts", nargs="+", choices=list(PARTS))
+    for part in parser.parse_args().parts:
+        PARTS[part]()

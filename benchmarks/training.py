@@ -13,8 +13,8 @@ import torch
 
 import engine
 from benchmarks import reference
-from benchmarks.planted import planted_graph
 from benchmarks.tables import Row, print_table
+from benchmarks.timing import warm_up
 from engine import COLA, Labeler
 from engine.compare.memory import measure
 from engine.labelling.views import Views
@@ -41,7 +41,7 @@ def row(work: str, seconds: float, labeler: Labeler) -> Row:
 def main(repeats: int, epochs: int) -> None:
     """Time the default recipe `repeats` times, and `epochs` of the paper's model both ways."""
     device = pick_device(None)
-    COLA(steps=3).fit(planted_graph(300, 900))  # start CUDA and load its libraries
+    warm_up()
     rows = []
     for name in ("Cora", "CS"):
         graph = engine.load_graph(name)

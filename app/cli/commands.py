@@ -17,7 +17,7 @@ from app.cli import (
 from app.cli import graphs as of_collections
 from app.cli.outputs import say
 from engine import COLA, Graph, Graphs, InputError, RAHNet
-from engine.api.labeler import labeler_steps, split_settings
+from engine.api.labeler import items_of, split_settings
 from engine.compare.run import benchmark_steps
 from engine.core.arguments import check_arguments
 from engine.core.errors import listing
@@ -70,9 +70,8 @@ def spot_check(arguments: Namespace) -> None:
         outputs.check_tables(arguments)
         spot_checks.refuse_if_filled_in(Path(arguments.out))
     data = options.load(arguments)
-    labeler = finish_with_bars(labeler_steps(data, None, arguments.device))
     labels = options.labels_so_far(arguments, data)
-    ids = labeler.spot_check(labels, arguments.count, arguments.seed)
+    ids = items_of(data).draw_unlabelled(labels, arguments.count, arguments.seed)
     if arguments.out:
         spot_checks.write_form(data, ids, arguments.out)
     else:

@@ -73,12 +73,7 @@ class Labeler(ViewLabeler):
     def _take(
         self, data: Graph | Graphs, model: COLA | None, views: Views, settings: Mapping[str, Any]
     ) -> None:
-        if isinstance(data, Graph):
-            items = Items(data.index, data.name, "node")
-        else:
-            unreadable = torch.from_numpy(np.flatnonzero(unreadable_rows(data)))
-            items = Items(pd.Index(data.ids, dtype="str"), data.name, "graph", unreadable)
-        super().__init__(items, views, _settings_type(data).checked(settings))
+        super().__init__(items_of(data), views, _settings_type(data).checked(settings))
         self.graph: Any = data
         self.model = model
 
@@ -89,6 +84,14 @@ def labeler_steps(
     """`Labeler`, with the same arguments, as progress records. New text takes time to read."""
     views = yield from _views(graph, model, device, settings)
     return Labeler.from_views(graph, views, model, **settings)
+
+
+def items_of(data: Graph | Graphs) -> Items:
+    """The nodes or the graphs of `data`, as things to label."""
+    if isinstance(data, Graph):
+        return Items(data.index, data.name, "node")
+    unreadable = torch.from_numpy(np.flatnonzero(unreadable_rows(data)))
+    return Items(pd.Index(data.ids, dtype="str"), data.name, "graph", unreadable)
 
 
 def split_settings(changes: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

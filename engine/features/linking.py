@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse as sp
+import torch
 from torch import Tensor
 
 from engine.data.attributes import Attributes
@@ -12,17 +13,22 @@ from engine.numerics.rows import unit_rows
 from engine.numerics.sparse import filled_rows, to_device
 from engine.training.devices import CPU
 
-_NEIGHBOURS = 10
+NEIGHBOURS = 10
 _FEWEST_GROUPS = 8  # in a small table, a row's neighbours are at most this share of the rows
 _COMPONENTS = 128
 
 
 def link_alike(attributes: Attributes) -> np.ndarray:
     """Edges [2, edges] from each row of `attributes` to the rows most like it in their features."""
+    return _edges(likeness_vectors(attributes))
+
+
+def likeness_vectors(attributes: Attributes) -> Tensor:
+    """[rows, d], whose distances say how alike the rows of `attributes` are."""
     x = to_device(Features("adaptive").fit_transform(attributes), CPU)
     if not x.shape[1]:
-        return np.zeros((2, 0), np.int64)
-    return _edges(unit_rows(principal_components(x, _COMPONENTS)))
+        return torch.zeros(x.shape[0], 1)
+    return unit_rows(principal_components(x, _COMPONENTS))
 
 
 def alike_adjacency(points: Tensor) -> sp.csr_array:
@@ -38,6 +44,6 @@ def _edges(points: Tensor) -> np.ndarray:
     known = filled_rows(points)[:, 0].nonzero()[:, 0]
     if len(known) < 2:
         return np.zeros((2, 0), np.int64)
-    count = max(1, min(_NEIGHBOURS, len(known) // _FEWEST_GROUPS))
+    count = max(1, min(NEIGHBOURS, len(known) // _FEWEST_GROUPS))
     targets = known[nearest_others(points[known], count)].cpu().numpy()
     return np.stack([np.repeat(known.cpu().numpy(), count), targets.ravel()])

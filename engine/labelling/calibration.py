@@ -15,7 +15,7 @@ _ALSO_RANS = range(4, 9)  # ranks of classes that are surely wrong, and yet in t
 
 
 def fit_sharpness(
-    scores: Tensor, y: Tensor, class_sizes: Tensor, is_doubtful: bool, settings: LabelerSettings
+    scores: Tensor, y: Tensor, class_sizes: Tensor, caution: float, settings: LabelerSettings
 ) -> Tensor:
     """Start at a value that suits most data, and follow the left-out labels as they grow.
 
@@ -25,7 +25,7 @@ def fit_sharpness(
         scores: [tasks, labels, classes], left-out predictions.
         y: [labels], their true classes.
         class_sizes: [classes], in labels.
-        is_doubtful: Whether to start lower, on data where a few labels often say little.
+        caution: A factor on the start, as in `Views`.
         settings: The labeler's.
 
     Returns:
@@ -33,9 +33,7 @@ def fit_sharpness(
     """
     by_shots = float(class_sizes.mean()) ** settings.sharpness_by_shots
     by_classes = (len(class_sizes) / _USUAL_CLASSES) ** settings.sharpness_by_classes
-    usual = settings.sharpness * by_shots * by_classes
-    if is_doubtful:
-        usual *= settings.doubtful_sharpness
+    usual = caution * settings.sharpness * by_shots * by_classes
     log_prior = -0.5 * (_LOG_FACTORS / settings.sharpness_spread).square()
     fits = [log_likelihood(usual * factor * scores, y) for factor in _LOG_FACTORS.exp()]
     log_posterior = log_prior + torch.stack(fits, dim=1)

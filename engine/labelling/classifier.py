@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -10,6 +11,8 @@ from engine.labelling import reasons
 from engine.labelling.fitting import Scorer
 from engine.labelling.support import Support
 from engine.labelling.views import Views
+
+_VALUES_A_BLOCK = 2**22  # probabilities held at a time
 
 
 @dataclass
@@ -45,6 +48,14 @@ class Classifier:
         is_given, places = self._among(rows, self.support.rows)
         probabilities[is_given] = F.one_hot(self.support.y[places], len(self.classes)).float()
         return probabilities
+
+    def likeliest(self, rows: Tensor | slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+        """For `rows` or for all, each one's class as a place in `classes`, and its probability."""
+        blocks = torch.arange(len(self.views))[rows].split(_VALUES_A_BLOCK // len(self.classes))
+        best = [self.probabilities(block).max(dim=1) for block in blocks]
+        places = torch.cat([block.indices for block in best])
+        confidence = torch.cat([block.values for block in best])
+        return places.numpy(), confidence.numpy()
 
     def log_probabilities(self, rows: Tensor) -> Tensor:
         """[rows, classes], as predicted, whether or not `rows` have labels."""

@@ -117,7 +117,7 @@ def fit_scorer(
     first_left_out = left_out[0].masked_fill(~can_be_scored[:, None], torch.nan)
     scorer = Scorer(linear, forests, share[:, 0], first_left_out)
     sharpness = fit_sharpness(
-        left_out[:, scored], y[scored], examples.class_sizes, views.is_doubtful, settings
+        left_out[:, scored], y[scored], examples.class_sizes, views.caution, settings
     )
     tail = tail_share(examples, settings)
     if tail:

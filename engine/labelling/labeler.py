@@ -21,7 +21,6 @@ from engine.labelling.suggestions import suggest_rows
 from engine.labelling.support import Labels
 from engine.labelling.views import Blend
 
-_OWN_STREAM = 1_729  # so that a draw is unrelated to any that a user made with the same seed
 _CONTRADICTED_ODDS = 4  # how much likelier than a label's own class another must be
 
 
@@ -106,7 +105,7 @@ class ViewLabeler(Predictor):
         support = self.items.support(labels)
         if not support.classes:
             raise InputError("Novelty is measured against labels, and there are none. Give one.")
-        scores = novelty.novelty(self._likeness(labels), support, self.settings)
+        scores = novelty.novelty(self._likeness(labels), support)
         return pd.Series(scores.double().numpy(), self.items.ids.rename("id"), name="novelty")
 
     def unfamiliar_groups(self, labels: Labels | None = None, count: int = 5) -> list[Group]:
@@ -140,9 +139,7 @@ class ViewLabeler(Predictor):
             checked = {node: ask(node) for node in labeler.spot_check(labels, count=40)}
         """
         check_arguments(count=count, seed=seed)
-        free = self.items.unlabelled(self.items.support({} if labels is None else labels)).numpy()
-        order = np.random.default_rng([seed, _OWN_STREAM]).permutation(len(free))
-        return self.items.ids[order[free[order]][:count]].tolist()
+        return self.items.draw_unlabelled({} if labels is None else labels, count, seed)
 
     def assess(
         self, labels: Labels, checked: Labels | None = None, classes: Classes | None = None

@@ -4,7 +4,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engine.labelling.settings import LabelerSettings
 from engine.labelling.support import Support
 from engine.labelling.views import Blend
 
@@ -16,13 +15,12 @@ def class_centres(blend: Blend, support: Support) -> Tensor:
     return F.normalize(sums, dim=1)
 
 
-def novelty(blend: Blend, support: Support, settings: LabelerSettings) -> Tensor:
+def novelty(blend: Blend, support: Support) -> Tensor:
     """[items]: (1 − max_c cos(z, centre_c)) / 2, and 0 for a labelled item.
 
     Args:
         blend: Gives z.
         support: The labels, of at least one class.
-        settings: The labeler's.
     """
     centres = class_centres(blend, support)
     likeness = torch.cat([(z @ centres.T).amax(dim=1) for z in blend.blocks()])

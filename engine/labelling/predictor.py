@@ -73,17 +73,17 @@ class Predictor:
             labeler.predict({}, classes=["Robotics", "Databases"])
         """
         classifier = self.fit(labels, classes)
-        confidence, best = classifier.probabilities().max(dim=1)
+        best, confidence = classifier.likeliest()
         is_given = np.zeros(len(best), int)
         is_given[classifier.support.rows.numpy()] = 1
         columns = {
             "id": self.items.ids.array,
-            "label": pd.array(classifier.classes, dtype="str").take(best.numpy()),
-            "confidence": confidence.double().numpy(),
+            "label": pd.array(classifier.classes, dtype="str").take(best),
+            "confidence": confidence.astype(float),
             "source": pd.array(["predicted", "given"], dtype="str").take(is_given),
         }
         table = pd.DataFrame(columns)
-        unreadable = np.setdiff1d(self.items.unreadable, classifier.support.rows)
+        unreadable = self.items.blank(classifier.support)
         table.loc[unreadable, ["label", "confidence"]] = None
         table.loc[unreadable, "source"] = "unreadable"
         return table

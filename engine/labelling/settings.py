@@ -62,9 +62,6 @@ class LabelerSettings(Settings):
     sharpness: float = number(10.5, 0.1, 1e3, "Scores to logits, at one label in each of 6 classes")
     sharpness_by_shots: float = number(-0.25, -2, 2, "Its power of the labels a class")
     sharpness_by_classes: float = number(0.37, -2, 2, "Its power of the number of classes")
-    doubtful_sharpness: float = number(
-        0.72, 0.01, 10, "A factor on it for tables and for graphs without features"
-    )
     sharpness_spread: float = number(
         0.65, 0.01, 10, "The standard deviation of its logarithm, before left-out labels are seen"
     )

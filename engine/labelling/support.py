@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
@@ -13,6 +14,7 @@ from engine.core.errors import InputError
 from engine.data.classes import class_name, class_order
 
 Labels = Mapping[Any, Any]  # from an item's id to its class. Both are read as text
+_OWN_STREAM = 1_729  # so that a draw is unrelated to any that a user made with the same seed
 
 
 @dataclass
@@ -73,6 +75,16 @@ class Items:
         is_free[support.rows] = False
         is_free[self.unreadable] = False
         return is_free
+
+    def blank(self, support: Support) -> np.ndarray:
+        """The rows that get no class: those that are unreadable, and outside `support`."""
+        return np.setdiff1d(self.unreadable, support.rows)
+
+    def draw_unlabelled(self, labels: Labels, count: int, seed: int) -> list[str]:
+        """`count` random ids outside `labels`. With one `seed`, a longer draw begins alike."""
+        is_free = self.unlabelled(self.support(labels)).numpy()
+        order = np.random.default_rng([seed, _OWN_STREAM]).permutation(len(self))
+        return self.ids[order[is_free[order]][:count]].tolist()
 
     def support(self, labels: Labels) -> Support:
         """The items that `labels` gives a class. An empty or missing class is no label."""

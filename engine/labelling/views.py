@@ -80,7 +80,7 @@ class Views:
         table: Named columns, if there are any.
         terms: The items' words, if they have any.
         matcher: Compares class names with the items' text, if they have any.
-        is_doubtful: Whether a few labels are likely to say little on such data.
+        caution: A factor on the first sharpness. Below 1 where a few labels often say little.
     """
 
     z: Tensor
@@ -90,7 +90,7 @@ class Views:
     table: Table | None = None
     terms: Terms | None = None
     matcher: Matcher | None = None
-    is_doubtful: bool = False
+    caution: float = 1.0
 
     @classmethod
     def of(cls, views: Mapping[str, View]) -> Self:

@@ -77,9 +77,8 @@ def _approximately_nearest(points: Tensor, count: int) -> Tensor:
         expansion_add=_SEARCH_BREADTH,
         expansion_search=_SEARCH_BREADTH,
     )
-    index.add(
-        range(len(distinct)), distinct.numpy(), threads=1
-    )  # on one thread it is the same in every run
+    # Built on one thread, it is the same in every run.
+    index.add(range(len(distinct)), distinct.numpy(), threads=1)
     matches = index.search(distinct.numpy(), count, threads=torch.get_num_threads())
     keys = torch.from_numpy(matches.keys.astype("int64")).view(len(distinct), -1)
     counts = torch.as_tensor(getattr(matches, "counts", [1])).long()

@@ -8,7 +8,7 @@ import pytest
 import engine
 from app.cli.arguments import parse
 from app.cli.class_names import read_classes
-from benchmarks.scale import write_collection
+from benchmarks.inputs import write_collection
 from benchmarks.serving import ROOT
 from engine.data.attributes import ROLES
 from engine.data.edges import EDGE_ROLES

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import engine
-from benchmarks.scale import write_collection
+from benchmarks.inputs import write_collection
 from tests.support import cli
 
 run = cli.run

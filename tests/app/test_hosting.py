@@ -10,7 +10,7 @@ from gradio_client import Client, handle_file
 
 import engine
 from benchmarks import load, stalls
-from benchmarks.scale import write_collection
+from benchmarks.inputs import write_collection
 from benchmarks.serving import ROOT, Refused, Server, Visitor
 from engine.core import files
 from tests.support.hub import StandInHub

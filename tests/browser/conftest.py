@@ -9,7 +9,8 @@ from tests.support.needs import need
 @pytest.fixture(scope="package")
 def window():
     need(CHROMIUM, "Chromium is not on the PATH, and GRAPHSHOT_CHROMIUM is not set")
-    with chromium() as browser:
+    # The emulated GPU then draws only the map, and not the whole page too, which spares the cores.
+    with chromium(flags=["--disable-gpu-compositing"]) as browser:
         yield browser
 
 

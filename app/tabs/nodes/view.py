@@ -26,7 +26,6 @@ NO_CLASS = -1  # as in a pandas Categorical
 _GROUPS = 5
 _RANKED = 6  # the node in hand, and those listed after it
 _FEWEST_SUGGESTED, _MOST_SUGGESTED = 10, 30  # between them, a batch has one for each class
-_VALUES_A_BLOCK = 2**22
 
 
 class View:
@@ -185,12 +184,8 @@ class View:
         An unreadable item with no label has the place `NO_CLASS`, and no confidence.
         """
         assert self.classifier
-        width = max(len(self.classifier.classes), 256)
-        blocks = torch.as_tensor(rows, dtype=torch.long).split(_VALUES_A_BLOCK // width)
-        best = [self.classifier.probabilities(block).max(1) for block in blocks]
-        places = torch.cat([block.indices for block in best]).numpy()
-        confidence = torch.cat([block.values for block in best]).numpy()
-        is_blank = np.isin(rows, np.setdiff1d(self.labeler.items.unreadable, self.labelled))
+        places, confidence = self.classifier.likeliest(torch.as_tensor(rows, dtype=torch.long))
+        is_blank = np.isin(rows, self.labeler.items.blank(self.classifier.support))
         places[is_blank], confidence[is_blank] = NO_CLASS, 0
         return places, confidence
 

@@ -15,7 +15,7 @@ from engine.fewshot.views import columns, meaning, own_features, smoothed, struc
 from engine.fewshot.views.basis import Basis
 from engine.fewshot.views.matchers import MeaningMatcher, WordMatcher
 from engine.fewshot.views.settings import NodeLabelerSettings
-from engine.labelling.views import Terms, View, Views
+from engine.labelling.views import Table, Terms, View, Views
 from engine.numerics.neighbours import sample_rows
 from engine.numerics.sparse import Matrix
 from engine.training.progress import Progress, Steps
@@ -65,7 +65,7 @@ def node_views(
         basis = Basis(graph, steps, features, vectors, model, settings, device)
         views = Views.build(VIEWS, basis, settings)
         views.table = basis.ranked.table(has_meaning=vectors is not None)
-    views.is_doubtful = basis.ranked.is_table or not basis.has_features
+    views.caution = _caution(basis, views.table)
     views.terms = _terms(basis, features)
     if words and basis.bag is not None:
         views.matcher = by_words = WordMatcher(words, basis.bag)
@@ -73,6 +73,12 @@ def node_views(
             sample = vectors[sample_rows(len(vectors), _MATCH_SAMPLE)]
             views.matcher = MeaningMatcher(sentence_model, sample, by_words)
     return views
+
+
+def _caution(basis: Basis, table: Table | None) -> float:
+    if table and table.is_native:
+        return basis.settings.table_caution
+    return 1.0 if basis.has_features else basis.settings.featureless_caution
 
 
 def _terms(basis: Basis, features: Matrix) -> Terms | None:

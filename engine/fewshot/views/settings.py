@@ -25,6 +25,13 @@ class NodeLabelerSettings(LabelerSettings):
     learned_trust: float = number(
         1.8, 0.01, 100, "The prior of a view with COLA's embedding, over that of the one without"
     )
+    learned_trust_nodes: int = number(
+        5_000, 1, 10**9, "Nodes beyond which it falls in proportion, as the others get reliable"
+    )
+    table_caution: float = number(
+        0.5, 0.01, 10, "A factor on `sharpness` where the data is a table's columns"
+    )
+    featureless_caution: float = number(0.72, 0.01, 10, "The same for a graph without features")
     teleport: float = number(0.1, 0, 1, "α of the personalised PageRank that smooths features")
     smoothing_steps: int = number(10, 0, 100, "Its steps")
     smoothed_whitening: float = number(0.35, 0, 1, "Whitening of the view `smoothed`")

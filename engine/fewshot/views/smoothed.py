@@ -24,7 +24,7 @@ def learned_smoothed(basis: Basis) -> View | None:
         vectors = unit_rows(whitened(basis.learned, basis.settings.smoothed_whitening))
     else:
         vectors = basis.learned
-    return View(vectors, basis.settings.learned_trust, refines="smoothed")
+    return View(vectors, _learned_trust(basis), refines="smoothed")
 
 
 def clusters(basis: Basis) -> View | None:
@@ -38,7 +38,7 @@ def learned_clusters(basis: Basis) -> View | None:
     """`clusters`, joined with COLA's embedding."""
     if basis.learned is None or not basis.has_features:
         return None
-    return View(_tightened(basis.learned, basis), basis.settings.learned_trust, refines="clusters")
+    return View(_tightened(basis.learned, basis), _learned_trust(basis), refines="clusters")
 
 
 def wide_smoothed(basis: Basis) -> View | None:
@@ -59,6 +59,12 @@ def neighbours(basis: Basis) -> View | None:
     two_steps_away = basis.edges.neighbour_mean(basis.around)
     vectors = basis.narrowed(torch.cat([basis.around, two_steps_away], dim=1))
     return View(vectors, basis.prior(homophilous=0.03, heterophilous=0.13))
+
+
+def _learned_trust(basis: Basis) -> float:
+    """COLA gains most on small graphs, whose principal components are poorly estimated."""
+    settings = basis.settings
+    return settings.learned_trust * min(1, settings.learned_trust_nodes / len(basis.graph))
 
 
 def _tightened(z: Tensor, basis: Basis) -> Tensor:
