@@ -6,7 +6,7 @@ LOWEST_VENV ?= .venv-lowest
 CUDA_VENV ?= .venv-cuda
 LOWEST_TESTS ?= --ignore tests/browser
 
-.PHONY: run test lint settings checkpoints test-lowest test-zero-gpu
+.PHONY: run test lint settings pictures checkpoints test-lowest test-zero-gpu
 
 run: $(VENV)/.installed
 	GRAPHSHOT_OPEN_BROWSER=1 $(BIN)/python app.py
@@ -24,6 +24,9 @@ lint: $(VENV)/.installed-dev
 
 settings: $(VENV)/.installed
 	$(BIN)/python docs/settings.py
+
+pictures: $(VENV)/.installed-dev
+	PYTHONPATH=. $(BIN)/python docs/pictures.py
 
 checkpoints: $(VENV)/.installed
 	$(BIN)/python checkpoints/build.py

@@ -11,10 +11,7 @@ from app.cli.main import main
 from benchmarks.serving import ROOT
 from engine import COLA
 from engine.core import limits
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+from tests.support.examples import examples
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
@@ -46,7 +43,7 @@ def test_every_limit_is_stated():
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         for link in re.findall(r"\]\(([\w./-]+)\)", page.read_text()):
             assert (page.parent / link).exists(), (page.name, link)
 

@@ -39,7 +39,9 @@ def train_and_score(
         model.scores["AUC, %"] = scores.auc
         model.scores[f"average precision of '{scores.positive}', %"] = scores.average_precision
     if baseline:
-        steps = RAHNet("graphsage", model.seed, model.device).fit_steps(train)
+        # With its recipe's large batches, it would take several times as long as the model.
+        rival = RAHNet("graphsage", model.seed, model.device, batch_size=model.settings.batch_size)
+        steps = rival.fit_steps(train)
         phase = "Plain GraphSAGE, to compare"
         plain = yield from map_progress(steps, lambda record: replace(record, phase=phase))
         plain_scores = evaluate_graphs(plain, test)

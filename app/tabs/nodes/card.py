@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
+import torch
 from cachetools import LRUCache, cached
 from PIL import Image
 
@@ -28,6 +29,8 @@ _BAG_OF_WORDS = 24  # with more columns than this, the zeros are left out
 _LINKS = 6
 _NEIGHBOURS_COUNTED = 2_000
 _CLASSES_COUNTED = 5
+_CLASSES_IN_SIGHT = 12  # of more, the one that is wanted has to be searched for
+_LIKELIEST = 3
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Card:
         name: Its given or predicted class.
         checked: Its class by the spot-check.
         confidence: Of a predicted class, from 0 to 1.
+        likeliest: Among many classes, the few likeliest, each with its probability.
         truth: Its true class, where the person has asked to see those.
         texts: Its columns of text, uncut, and `facts` its other columns. Never the class.
     """
@@ -63,6 +67,7 @@ class Card:
     checked: str | None
     colour: str
     confidence: float | None
+    likeliest: dict[str, float]
     truth: str | None
     texts: dict[str, str]
     facts: dict[str, str]
@@ -86,10 +91,19 @@ def card(view: View, row: int) -> Card:
         checked=view.checks.get(node),
         colour=view.colour_of(name),
         confidence=float(view.predict([row])[1][0]) if is_predicted else None,
+        likeliest=_likeliest(view, row) if is_predicted else {},
         truth=truth and view.record.current_name(truth),
         texts={column: text for column, text in texts.items() if text != title},
         facts=_facts(graph, row, title),
     )
+
+
+def _likeliest(view: View, row: int) -> dict[str, float]:
+    classifier = view.classifier
+    if not classifier or view.state.mode != "label" or len(classifier.classes) <= _CLASSES_IN_SIGHT:
+        return {}
+    chances, places = classifier.probabilities(torch.tensor([row]))[0].topk(_LIKELIEST)
+    return {classifier.classes[place]: float(chance) for chance, place in zip(chances, places)}
 
 
 def reasons(view: View) -> str:

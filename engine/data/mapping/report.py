@@ -37,8 +37,9 @@ class Report:
 
     def summarise(self, sizes: str, labels: dict[str, str]) -> None:
         """Set the first line from the data's `sizes` in words, and the classes of its `labels`."""
-        classes = f" in {len(set(labels.values())):,} classes" if labels else ""
-        self.summary = f"{sizes}{classes}."
+        count = len(set(labels.values()))
+        classes = "1 class" if count == 1 else f"{count:,} classes"
+        self.summary = f"{sizes} in {classes}." if count else f"{sizes}."
 
     def lines(self) -> list[str]:
         """The report as sentences."""

@@ -28,6 +28,9 @@ class NodeLabelerSettings(LabelerSettings):
     learned_trust_nodes: int = number(
         5_000, 1, 10**9, "Nodes beyond which it falls in proportion, as the others get reliable"
     )
+    featureless_learned_trust: float = number(
+        0.4, 0.01, 100, "`learned_trust` without features, where COLA reads only eigenvectors"
+    )
     table_caution: float = number(
         0.5, 0.01, 10, "A factor on `sharpness` where the data is a table's columns"
     )

@@ -64,7 +64,8 @@ def neighbours(basis: Basis) -> View | None:
 def _learned_trust(basis: Basis) -> float:
     """COLA gains most on small graphs, whose principal components are poorly estimated."""
     settings = basis.settings
-    return settings.learned_trust * min(1, settings.learned_trust_nodes / len(basis.graph))
+    trust = settings.learned_trust if basis.has_features else settings.featureless_learned_trust
+    return trust * min(1, settings.learned_trust_nodes / len(basis.graph))
 
 
 def _tightened(z: Tensor, basis: Basis) -> Tensor:

@@ -222,3 +222,12 @@ def test_the_report_folds_and_unchanged_roles_keep_the_model(analyst):
     analyst.send("nodes", "roles", fields={"Node:age": "ignore"})
     assert "training-free" in analyst.text("map-key")
     assert "no longer in use" in analyst.notice
+
+
+def test_among_many_classes_the_card_offers_the_likeliest(labelled):
+    assert "gs-likeliest" not in labelled.shown["hand"]
+    for row in range(10):
+        hand = labelled.act(labelled.dataset(), "label", row=row, name=f"team {row}")["hand"]
+    offered = re.findall(r'data-name="(.*?)"', hand.split("gs-likeliest")[1].split("</div>")[0])
+    assert len(set(offered)) == 3
+    assert f"<b>{offered[0]}</b>, predicted" in hand
