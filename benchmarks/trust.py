@@ -17,6 +17,7 @@ _GRAPHS = ["Cora", "CiteSeer", "LastFM", "USA airports", "Twitch DE", "Transfers
 _RUNS = 20  # for each seed
 _LASSO = 200  # nodes
 _QUEUE = 10  # suggestions at a time, as in the app
+_GOOD_LIST = 80  # frauds in the top 100
 _CLASSES_MET = 0.9
 
 
@@ -123,6 +124,7 @@ def ranking(options: Options) -> Iterator[Row]:
         yield {
             "data": "Transfers",
             "frauds in the top 100": top.isin(frauds).sum(),
+            "runs with under 80, %": 100 * (top.isin(frauds).sum() < _GOOD_LIST),
             "after 20 answers": later.isin(frauds).sum(),
         }
 
