@@ -241,12 +241,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=list(PARTS))
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--only", nargs="+", default=[], metavar="NAME")
     arguments = parser.parse_args()
     for name in arguments.parts:
         measure, tasks = PARTS[name]
         rows = [
             {"data": str(task), "seed": seed} | row
             for task in tasks
+            if not arguments.only or str(task) in arguments.only
             for seed in arguments.seeds
             for row in measure(task, seed)
         ]

@@ -48,6 +48,13 @@ def samples():
     return folder
 
 
+@pytest.fixture(scope="session")
+def wide():
+    folder = Path(os.environ.get("GRAPHSHOT_WIDE", "absent"))
+    need(folder.is_dir(), "GRAPHSHOT_WIDE does not name a folder of the public tables")
+    return folder
+
+
 @pytest.fixture
 def write(tmp_path):
     def make(name, content):

@@ -1,6 +1,5 @@
 """Each walkthrough's code runs as printed, and gives what its text says."""
 
-import os
 import shlex
 import shutil
 import subprocess
@@ -10,14 +9,11 @@ import pandas as pd
 import pytest
 
 from app.cli.main import main
-from benchmarks.graphs import WIDE
 from tests.support.examples import examples
-from tests.support.needs import need
 
 
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
-    need(WIDE.is_absolute(), "GRAPHSHOT_WIDE is not set")
     monkeypatch.chdir(tmp_path)
 
 
@@ -31,16 +27,15 @@ def share_right(predictions, graph):
     return (predicted["label"] == predicted["id"].map(graph.labels)).mean()
 
 
-def test_label_a_network():
-    need(os.environ.get("GRAPHSHOT_DATA"), "GRAPHSHOT_DATA is not set")
+def test_label_a_network(public_data):
     names = run("network")
     accuracy = share_right(pd.read_csv("topics.csv", dtype=str), names["graph"])
     assert accuracy == pytest.approx(0.8, abs=0.05)
     assert names["assessment"].low < 100 * accuracy < names["assessment"].high
 
 
-def test_sort_a_table_of_texts():
-    shutil.copy(WIDE / "banking77.csv", ".")
+def test_sort_a_table_of_texts(wide):
+    shutil.copy(wide / "banking77.csv", ".")
     names = run("texts")
     by_names = share_right(names["by_names"], names["questions"])
     assert by_names == pytest.approx(2 / 3, abs=0.05)
@@ -48,21 +43,21 @@ def test_sort_a_table_of_texts():
     assert Path("sorted.xlsx").exists()
 
 
-def test_find_more_frauds():
-    pd.read_csv(WIDE / "transfers.csv.gz").to_csv("transactions.csv", index=False)
+def test_find_more_frauds(wide):
+    pd.read_csv(wide / "transfers.csv.gz").to_csv("transactions.csv", index=False)
     preparation, command = examples("docs/walkthroughs/frauds.md", "sh")[0].split("\n\n")
     subprocess.run(preparation, shell=True, check=True)
     assert main(shlex.split(command)[1:]) == 0
 
-    truth = pd.read_csv(WIDE / "transfers-truth.csv.gz", index_col="id")["class"]
+    truth = pd.read_csv(wide / "transfers-truth.csv.gz", index_col="id")["class"]
     first = pd.read_csv("suspects.csv").head(100)
     assert (truth[pd.read_csv("known.csv")["id"]] == "fraud").all()
     assert (truth[first["id"]] == "fraud").sum() > 90
     assert first["reasons"].notna().all()
 
 
-def test_classify_molecules(tmp_path, monkeypatch):
-    published = pd.read_csv(WIDE / "bbbp.csv").rename(columns={"label_1": "p_np"})
+def test_classify_molecules(wide, tmp_path, monkeypatch):
+    published = pd.read_csv(wide / "bbbp.csv").rename(columns={"label_1": "p_np"})
     (tmp_path / "BBBP/raw").mkdir(parents=True)
     published.to_csv(tmp_path / "BBBP/raw/BBBP.csv", index=False)
     monkeypatch.setenv("GRAPHSHOT_DATA", str(tmp_path))

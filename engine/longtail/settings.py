@@ -88,7 +88,9 @@ class RahnetSettings(Settings):
     )
     jitter: float = number(0.15, 0, 2, "Noise on each node's measurements, in standard deviations")
     warp: float = number(0.15, 0, 2, "The strength of a random affine map of those, one a graph")
-    augment_rate: float = number(0.2, 0, 0.95, "The share of a graph that its augmented copy changes")
+    augment_rate: float = number(
+        0.2, 0, 0.95, "The share of a graph that its augmented copy changes"
+    )
     classify_views: bool = choice(True, "Whether the classifier also learns from augmented copies")
     retrieval_weight: float = number(0.1, 0, 100, "η_ret, the weight of the retrieval loss")
     contrast: Literal["none", "plain", "balanced"] = choice(

@@ -3,6 +3,8 @@
 A row of zeros stands for an item about which nothing is known, and stays so throughout.
 """
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -62,23 +64,34 @@ def whitened(z: Tensor, power: float) -> Tensor:
 
 
 def gaussian_features(x: Tensor, width: int, narrowness: float) -> Tensor:
-    """Rows whose inner products approximate k(a, b) = exp(−narrowness · mean((a − b)²)), centred.
+    """`width` kernel features of k(a, b) = exp(−narrowness · mean((a − b)²)).
 
-    A linear classifier on them draws curved boundaries in `x` [rows, columns], which should be
-    standardised. They are the top `width` principal components of Nyström's k(x, L) k(L, L)^(-1/2),
-    for a sample L of the rows (Williams and Seeger 2001).
+    `x` [rows, columns] should be standardised.
     """
 
-    def kernel(rows: Tensor) -> Tensor:
-        return torch.cdist(rows, landmarks).square_().mul_(-narrowness / x.shape[1]).exp_()
+    def kernel(a: Tensor, b: Tensor) -> Tensor:
+        return torch.cdist(a, b).square_().mul_(-narrowness / x.shape[1]).exp_()
 
-    landmarks = x[sample_rows(len(x), _LANDMARKS_A_FEATURE * width).to(x.device)]
-    values, vectors = torch.linalg.eigh(kernel(landmarks).cpu().double())
+    return kernel_features(x, kernel, width, _LANDMARKS_A_FEATURE * width)
+
+
+def kernel_features(
+    x: Tensor, kernel: Callable[[Tensor, Tensor], Tensor], width: int, landmark_count: int
+) -> Tensor:
+    """Rows whose inner products approximate a `kernel` k between the rows of `x`, centred.
+
+    A linear classifier on them draws curved boundaries in `x` [rows, columns]. They are the top
+    `width` principal components of Nyström's k(x, L) k(L, L)^(-1/2), for a sample L of
+    `landmark_count` rows (Williams and Seeger 2001).
+    """
+    landmarks = x[sample_rows(len(x), landmark_count).to(x.device)]
+    values, vectors = torch.linalg.eigh(kernel(landmarks, landmarks).cpu().double())
     kept = values > _NEGLIGIBLE_EIGENVALUE * values[-1]
     root = (vectors[:, kept] * values[kept].rsqrt()).to(x)
     sample = x[sample_rows(len(x), _AXES_SAMPLE).to(x.device)]
-    projection = root @ principal_axes(kernel(sample) @ root, width)
-    z = centred(torch.cat([kernel(block) @ projection for block in x.split(_AXES_SAMPLE)]))
+    projection = root @ principal_axes(kernel(sample, landmarks) @ root, width)
+    blocks = [kernel(block, landmarks) @ projection for block in x.split(_AXES_SAMPLE)]
+    z = centred(torch.cat(blocks))
     return z.div_((z.norm() / len(z) ** 0.5).clamp(min=_NO_LENGTH))
 
 

@@ -14,6 +14,7 @@ VIEWS: dict[str, Callable[[Basis], View | None]] = {
     "alignment": alignment.alignment,
     "neighbourhoods": profiles.neighbourhoods,
     "composition": profiles.composition,
+    "curved composition": profiles.curved_composition,
     "subtrees": profiles.subtrees,
     "columns": profiles.columns,
 }

@@ -5,11 +5,31 @@ from torch import Tensor
 
 from engine.labelling.views import View
 from engine.longtail.views.basis import Basis
+from engine.numerics.rows import kernel_features
+
+_LANDMARKS = 1_024
+_LEAST_BANDWIDTH = 1e-3
 
 
 def composition(basis: Basis) -> View | None:
     """Pooled features and size."""
     return _view(basis, basis.sketches["composition"], basis.settings.composition_prior)
+
+
+def curved_composition(basis: Basis) -> View | None:
+    """`composition` under k(a, b) = exp(−‖a − b‖ / bandwidth), which tells many classes apart.
+
+    The bandwidth is the root mean square distance between two graphs.
+    """
+    vectors, settings = basis.sketches["composition"], basis.settings
+    variance = vectors[basis.anchors].var(dim=0, correction=0).sum()
+    bandwidth = (2 * variance).sqrt().clamp(min=_LEAST_BANDWIDTH)
+
+    def kernel(a: Tensor, b: Tensor) -> Tensor:
+        return (-torch.cdist(a, b) / bandwidth).exp()
+
+    features = kernel_features(vectors, kernel, settings.view_width, _LANDMARKS)
+    return _view(basis, features, settings.curved_composition_prior)
 
 
 def subtrees(basis: Basis) -> View | None:

@@ -17,5 +17,6 @@ class GraphLabelerSettings(LabelerSettings):
     alignment_prior: float = number(1.5, 1e-3, 1e3, "The trust in the alignment view at the start")
     neighbourhood_prior: float = number(0.5, 1e-3, 1e3, "That in the neighbourhoods view")
     composition_prior: float = number(0.5, 1e-3, 1e3, "That in the composition view")
+    curved_composition_prior: float = number(0.3, 1e-3, 1e3, "That in its curved form")
     subtree_prior: float = number(0.2, 1e-3, 1e3, "That in the subtrees view")
-    column_prior: float = number(2.0, 1e-3, 1e3, "That in the view of whole-graph columns")
+    column_prior: float = number(5.0, 1e-3, 1e3, "That in the view of whole-graph columns")
