@@ -42,6 +42,8 @@ class WouldReplace(InputError):
 def repository(name: str) -> str:
     """The `owner/name` in `name`, which may start with `hf://`. Anything else is refused."""
     bare = name.strip().removeprefix(PREFIX)
+    if not bare:
+        raise InputError("Name the Hub repository, as owner/name.")
     if ".." in bare or not re.fullmatch(f"{_NAME_PART}/{_NAME_PART}", bare, re.ASCII):
         raise InputError(f"'{name[:100]}' is not a Hub repository. Write it as owner/name.")
     return bare
