@@ -41,8 +41,14 @@ def draw_molecule(smiles: str, shared_with: str | None = None) -> str | None:
 def shared_substructure(molecule: Any, other: Any) -> tuple[list[int], list[int]]:
     """The atoms and bonds of the largest part that RDKit's `molecule` shares with `other`.
 
-    Rings match only whole rings. The search has a limit, so the part may not be the very largest.
+    It has whole rings, unless that leaves nothing, as between two fused systems that differ in one
+    atom. The search has a limit, so the part may not be the very largest.
     """
+    atoms, bonds = _shared(molecule, other, whole_rings=True)
+    return (atoms, bonds) if atoms else _shared(molecule, other, whole_rings=False)
+
+
+def _shared(molecule: Any, other: Any, whole_rings: bool) -> tuple[list[int], list[int]]:
     from rdkit.Chem import rdFMCS
 
     class Limit(rdFMCS.MCSProgress):
@@ -54,7 +60,7 @@ def shared_substructure(molecule: Any, other: Any) -> tuple[list[int], list[int]
 
     parameters: Any = rdFMCS.MCSParameters()
     parameters.BondCompareParameters.RingMatchesRingOnly = True
-    parameters.BondCompareParameters.CompleteRingsOnly = True
+    parameters.BondCompareParameters.CompleteRingsOnly = whole_rings
     parameters.ProgressCallback = Limit()
     parameters.Timeout = _SEARCH_SECONDS
     found = rdFMCS.FindMCS([molecule, other], parameters)

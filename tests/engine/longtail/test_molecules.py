@@ -202,3 +202,9 @@ def test_a_stored_mapping_reads_the_same(assay, write):
     first = engine.load_graphs(path, roles={"dose": "number"})
     again = engine.load_graphs(path, mapping=first.report.mapping)
     assert (again.labels, again.attributes.roles) == (first.labels, first.attributes.roles)
+
+
+def test_fused_systems_that_differ_in_one_atom_still_share_a_part():
+    pair = ("CN1CCC2=C(CC1)c1ccccc1Oc1ccccc12", "CN1CCC2=C(CC1)c1ccccc1N(C)c1ccccc12")
+    atoms, _ = shared_substructure(*map(molecules.parse, pair))
+    assert len(atoms) > 12
