@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,14 +31,14 @@ class Files:
     """One dataset on disk.
 
     Attributes:
-        now: Its tables, by the argument of `engine.load` that takes each.
+        now: The paths of its tables, by the argument of `engine.load` that takes each.
         later: Next month's tables, in the same way. A collection has none.
         labels: A table of five labels a class.
         truth: The class of every item, by id.
     """
 
-    now: dict[str, Path]
-    later: dict[str, Path]
+    now: dict[str, Any]
+    later: dict[str, Any]
     labels: Path
     truth: pd.Series
 
@@ -47,7 +48,7 @@ class Files:
         return str(self.truth.min())
 
     @property
-    def together(self) -> dict[str, list[Path]]:
+    def together(self) -> dict[str, Any]:
         """`now` and `later`, as arguments of `engine.load`."""
         return {part: [path, self.later[part]] for part, path in self.now.items()}
 

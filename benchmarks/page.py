@@ -39,11 +39,11 @@ def networks(scratch: Path) -> None:
     write_graph(scratch, 170_000, 1_200_000)
     write_collection(scratch / "tu", tail_sizes(60), seed=0)
     pack(scratch / "tu", scratch / "tu.zip")
-    arxiv = {"source": "arxiv-2023-edges.csv.gz", "nodes": "arxiv-2023-nodes.csv.gz"}
+    citations, titles = WIDE / "arxiv-2023-edges.csv.gz", WIDE / "arxiv-2023-nodes.csv.gz"
     openings: dict[str, Callable[[Tab], None]] = {
         "Cora": partial(Tab.choose_graph, name="Cora"),
         "Facebook": partial(Tab.choose_graph, name="Facebook"),
-        "arXiv 2023": partial(Tab.upload_graph, **{part: WIDE / arxiv[part] for part in arxiv}),
+        "arXiv 2023": partial(Tab.upload_graph, source=citations, nodes=titles),
         "170,000 nodes": partial(Tab.upload_graph, source=scratch / "graph.npz"),
     }
     with Server(scratch / "home") as server, chromium(_PATIENCE) as browser:
