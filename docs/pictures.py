@@ -67,8 +67,8 @@ def molecules(tab: Tab, scratch: Path) -> None:
     tab.train("graphs")
     tab.page.get_by_label("Try a molecule").fill("CN1C(=O)CN=C(c2ccccc2)c2cc(Cl)ccc21")
     tab.page.keyboard.press("Enter")
-    tab.page.wait_for_timeout(_SETTLE)
-    tab.page.locator("#rare-evidence").evaluate("panel => panel.scrollIntoView()")
+    expect(tab.page.locator("#rare-evidence")).to_contain_text("Your molecule")
+    tab.press("Close")
 
 
 PICTURES = {
@@ -84,6 +84,7 @@ if __name__ == "__main__":
         for name, follow in PICTURES.items():
             tab = Tab(new_person(browser, _SIZE), server.url)
             follow(tab, Path(home))
+            tab.page.mouse.move(0, 0)
             tab.page.wait_for_timeout(_SETTLE)
             tab.page.screenshot(path=DOCS / name)
             tab.page.context.close()

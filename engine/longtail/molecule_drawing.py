@@ -41,11 +41,12 @@ def draw_molecule(smiles: str, shared_with: str | None = None) -> str | None:
 def shared_substructure(molecule: Any, other: Any) -> tuple[list[int], list[int]]:
     """The atoms and bonds of the largest part that RDKit's `molecule` shares with `other`.
 
-    It has whole rings, unless that leaves nothing, as between two fused systems that differ in one
-    atom. The search has a limit, so the part may not be the very largest.
+    It has whole rings, unless that loses most of it, as between two fused systems that differ in
+    one atom. The search has a limit, so the part may not be the very largest.
     """
-    atoms, bonds = _shared(molecule, other, whole_rings=True)
-    return (atoms, bonds) if atoms else _shared(molecule, other, whole_rings=False)
+    tidy = _shared(molecule, other, whole_rings=True)
+    largest = _shared(molecule, other, whole_rings=False)
+    return tidy if 2 * len(tidy[0]) > len(largest[0]) else largest
 
 
 def _shared(molecule: Any, other: Any, whole_rings: bool) -> tuple[list[int], list[int]]:
