@@ -8,7 +8,7 @@ from engine.training.seeding import fixed_generator
 # Similarities computed at a time. On a CPU they should stay in the cache.
 _CPU_BLOCK = 2**21
 _CUDA_BLOCK = 2**26
-_MOST_EXACT = 30_000  # points, below which an exact search is the quicker
+_MOST_EXACT = 10_000  # points, below which an exact search is the quicker
 _SEARCH_BREADTH = 40  # candidates that the approximate index keeps in hand
 _FEWEST_QUERIES = 64  # a block, below which a matrix product is inefficient
 
