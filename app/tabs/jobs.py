@@ -1,11 +1,12 @@
 """A tab's job as the visitor sees it: a slim strip with Stop, and curves on request.
 
-The browser asks twice a second while a job runs, and only once it has drawn the last answer. So
+The browser asks again and again while a job runs, but only once it has drawn the last answer. So
 progress cannot pile up, and a job is seen again after a reload or in a second browser tab.
 """
 
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from app.figures.curves import curves
@@ -17,7 +18,10 @@ from app.tabs.messages import without_folders
 from app.templates import render
 from app.widgets.components import panel, plots
 
-_POLL = 500  # milliseconds
+# Each question takes the browser and the server a tenth of a second, and on a laptop the job loses
+# more than that. So the older a job is, the less often it is asked about.
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 500, 1_500  # milliseconds
+_PAUSE_A_SECOND = 200  # milliseconds, for each second of the job's age
 
 
 @dataclass(eq=False)
@@ -34,11 +38,18 @@ class Run:
     dataset: Dataset
     subject: str | None
     job: Job
+    began: float = field(default_factory=time.monotonic)
 
     @property
     def is_running(self) -> bool:
         """Whether it is waiting or at work."""
         return not self.job.ended.is_set() and not self.job.stopped.is_set()
+
+    @property
+    def pause(self) -> int:
+        """The milliseconds after which the browser should ask about it again."""
+        by_age = int(_PAUSE_A_SECOND * (time.monotonic() - self.began))
+        return min(max(by_age, _SHORTEST_PAUSE), _LONGEST_PAUSE)
 
 
 def lay_out(tab: str) -> None:
@@ -87,7 +98,7 @@ def draw(event: Event, subject: str | None, with_curves: bool = True) -> Shown:
         own = None
     run = active or own
     if active:
-        event.again = _POLL
+        event.again = active.pause
     records = []
     if own is not None and active in (None, own) and not own.job.stopped.is_set():
         records = own.job.curves

@@ -99,7 +99,7 @@ def test_a_running_job_names_its_dataset_everywhere_and_is_asked_twice_a_second(
     analyst.start("nodes", changes="steps: 100000")
     analyst.choose("Digits")
     assert "Training COLA on staff.csv" in analyst.text("nodes-status")
-    assert analyst.reply["again"] == 500
+    assert 500 <= analyst.reply["again"] <= 1_500
     analyst.send("nodes", "stop")
     assert (analyst.shown["nodes-status"], analyst.reply["again"]) == ("", 0)
 
