@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import engine
+from benchmarks.graphs import load
 from benchmarks.inputs import Files, tail_sizes, write_collection, write_graph, write_tables
 from benchmarks.planted import planted_graphs
 from benchmarks.timing import Stopwatch
@@ -68,6 +69,18 @@ def table_of(kind: str, step: Stopwatch, folder: Path, size: int) -> str:
     if kind == "measurements":
         verdict += f", {_link_recall(data):.1%} of the true nearest rows linked"
     return verdict
+
+
+def arxiv_titles(step: Stopwatch, folder: Path, nodes: int) -> str:
+    """From the files of arXiv 2023, which has so many `nodes`, to a trained labeler, twice."""
+
+    def from_files() -> Labeler:
+        graph = load("arXiv 2023")
+        return Labeler(graph, COLA().fit(graph))
+
+    step("the first time", from_files)
+    labeler = step("with its sentence vectors cached", from_files)
+    return f"{len(labeler.graph):,} titles"
 
 
 def collection(step: Stopwatch, folder: Path, size: int) -> str:

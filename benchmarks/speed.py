@@ -29,6 +29,7 @@ PARTS: dict[str, Callable[[], None]] = {
         kind: partial(print_costs, kind.title(), partial(scale.table_of, kind), sizes)
         for kind, sizes in SIZES.items()
     },
+    "arxiv": partial(print_costs, "arXiv 2023", scale.arxiv_titles, [33_868]),
     "collections": partial(print_costs, "Graphs", scale.collection, [1_000, 10_000]),
     "reading": _reading,
     "command-networks": partial(_through, "command_line", "networks"),
