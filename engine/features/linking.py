@@ -1,8 +1,12 @@
 """Edges for a table of items that has none: each row is linked to those most like it."""
 
+import hashlib
+import threading
+
 import numpy as np
 import scipy.sparse as sp
 import torch
+from cachetools import LRUCache, cached
 from torch import Tensor
 
 from engine.data.attributes import Attributes
@@ -20,7 +24,7 @@ _COMPONENTS = 128
 
 def link_alike(attributes: Attributes) -> np.ndarray:
     """Edges [2, edges] from each row of `attributes` to the rows most like it in their features."""
-    return _edges(likeness_vectors(attributes))
+    return _remembered_edges(likeness_vectors(attributes)).copy()
 
 
 def likeness_vectors(attributes: Attributes) -> Tensor:
@@ -37,6 +41,16 @@ def alike_adjacency(points: Tensor) -> sp.csr_array:
     ones = np.ones(len(sources), np.float32)
     one_way = sp.csr_array((ones, (sources, targets)), shape=(len(points), len(points)))
     return one_way.maximum(one_way.T).tocsr()
+
+
+def _contents(points: Tensor) -> tuple[torch.Size, bytes]:
+    return points.shape, hashlib.sha256(points.numpy().tobytes()).digest()
+
+
+@cached(LRUCache(1), key=_contents, lock=threading.Lock())
+def _remembered_edges(points: Tensor) -> np.ndarray:
+    """The search is most of a reading, and a table is often read twice, as with other labels."""
+    return _edges(points)
 
 
 def _edges(points: Tensor) -> np.ndarray:
