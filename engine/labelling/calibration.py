@@ -56,7 +56,9 @@ def tail_sharpness(scores: Tensor, settings: LabelerSettings) -> Tensor:
     ranks = torch.tensor(_ALSO_RANS)
     highest = scores.topk(_ALSO_RANS.stop, dim=2).values
     gaps = highest[..., ranks - 1] - highest[..., ranks]
-    return settings.tail_sharpness / (ranks * gaps).mean(dim=(1, 2)).clamp(min=1e-6)
+    # The true class stands out further than that, the more classes there are.
+    surplus = max(1, scores.shape[2] / _MANY_CLASSES[1]) ** settings.tail_by_classes
+    return surplus * settings.tail_sharpness / (ranks * gaps).mean(dim=(1, 2)).clamp(min=1e-6)
 
 
 def tail_share(examples: Examples, settings: LabelerSettings) -> float:

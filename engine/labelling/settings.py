@@ -66,6 +66,7 @@ class LabelerSettings(Settings):
         0.65, 0.01, 10, "The standard deviation of its logarithm, before left-out labels are seen"
     )
     tail_sharpness: float = number(1.1, 0.1, 10, "A factor on the sharpness that many classes give")
+    tail_by_classes: float = number(0.17, 0, 2, "Its power of the number of classes, past 120")
     tail_shots: float = number(1.5, 0, 1e3, "Labels a class beyond which that one counts for less")
 
     # Suggestions, ranking and groups
